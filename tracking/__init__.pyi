@@ -1,0 +1,15 @@
+from . import figures as figures
+from .errors import InputError as InputError
+from .geometry import Box as Box
+from .runs import Run as Run
+from .runs import track as track
+from .sequences import Sequence as Sequence
+from .sequences import open_sequence as open_sequence
+from .sequences import read_boxes as read_boxes
+from .trackers.parameters import Parameters as Parameters
+from .trackers.parameters import parameter as parameter
+from .trackers.protocol import Status as Status
+from .trackers.protocol import Step as Step
+from .trackers.protocol import Tracker as Tracker
+from .trackers.registry import create as create
+from .trackers.registry import register as register

@@ -1,0 +1,1 @@
+"""Trackers: their protocol, parameter declarations and registry."""
