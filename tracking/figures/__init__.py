@@ -1,0 +1,5 @@
+"""Plotly figures as plain functions, for the app and for notebooks. Names load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
