@@ -1,0 +1,1 @@
+"""Runs as files: video, GIF, a picture of one frame, and a report that opens offline."""
