@@ -1,0 +1,161 @@
+"""A sequence is a range of a reader's frames, with optional ground truth."""
+
+import hashlib
+import json
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tracking.errors import InputError
+from tracking.geometry import Boxes, Frame
+
+
+def digest_of(*parts: object) -> str:
+    """A short hash of plain values, equal in every process."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def clean_boxes(values: ArrayLike) -> Boxes:
+    """A copy of (N, 4) boxes, in which every incomplete or empty box is a row of NaN."""
+    try:
+        boxes = np.array(values, float)
+    except (TypeError, ValueError):
+        raise InputError("Ground truth must be rows of four numbers: x, y, width, height.") from None
+    if boxes.ndim != 2 or boxes.shape[1] != 4:
+        raise InputError(f"Ground truth must be rows of x, y, width, height, not an array of shape {boxes.shape}.")
+    boxes[~np.isfinite(boxes).all(axis=1) | (boxes[:, 2:] <= 0).any(axis=1)] = np.nan
+    return boxes
+
+
+@dataclass(eq=False, kw_only=True)
+class Reader(ABC):
+    """Where frames come from: a video, some images or a generated scene."""
+
+    source: str
+    """What opens these frames again."""
+    name: str
+    count: int
+    size: tuple[int, int]
+    fps: float
+    digest: str
+    """Changes whenever the pixels do."""
+    truth: Boxes | None = None
+    """Only a generated scene knows its own."""
+    notes: tuple[str, ...] = ()
+    stretch: tuple[float, float] = (1.0, 1.0)
+    """The shown width and height over the stored ones, where pixels are not square."""
+
+    @abstractmethod
+    def read(self, index: int) -> Frame:
+        """Frame `index`, as an array that the caller owns. Safe to call from several threads."""
+
+
+class Sequence:
+    """RGB frames by index, read on demand."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.name, self.fps, self.size, self.notes = reader.name, reader.fps, reader.size, reader.notes
+        self.start, self.stop = 0, reader.count
+        self.id = ""
+        """The library's name for this sequence, if it came from there."""
+        self.truth: Boxes | None = reader.truth
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __getitem__(self, index: int) -> Frame:
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"{self.name} has frames 0 to {len(self) - 1}, not {index}.")
+        return self.reader.read(self.start + int(index) % len(self))
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def __repr__(self) -> str:
+        truth = "no ground truth" if self.truth is None else "with ground truth"
+        return f"<Sequence {self.name!r}: {len(self)} frames of {self.size[0]}×{self.size[1]}, {truth}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SequenceRef.open, (self.ref,)
+
+    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Frame]:
+        """The frames from `start` up to, but not including, `stop`."""
+        return map(self.reader.read, range(self.start, self.stop)[start:stop])
+
+    @property
+    def fingerprint(self) -> str:
+        """Identifies the pixels and the range, but not the ground truth."""
+        return digest_of(self.reader.digest, self.start, self.stop)
+
+    def trim(self, start: int = 0, stop: int | None = None) -> "Sequence":
+        """The frames from `start` up to, but not including, `stop`, numbered from 0 again."""
+        start, stop = int(start), len(self) if stop is None else int(stop)
+        if not 0 <= start < stop <= len(self):
+            raise InputError(
+                f"Frames {start} to {stop - 1} are no part of {self.name}, which has 0 to {len(self) - 1}."
+            )
+        truth = None if self.truth is None else self.truth[start:stop]
+        return self.changed(start=self.start + start, stop=self.start + stop, truth=truth, id="")
+
+    def with_truth(self, boxes: ArrayLike | None) -> "Sequence":
+        """The same frames with other ground truth: one row a frame, or None."""
+        truth = None if boxes is None else clean_boxes(boxes)
+        if truth is not None and len(truth) != len(self):
+            raise InputError(f"The ground truth has {len(truth)} rows, but {self.name} has {len(self)} frames.")
+        return self.changed(truth=truth)
+
+    def changed(self, **attributes: Any) -> "Sequence":
+        """A copy with other values of some attributes."""
+        other = Sequence(self.reader)
+        vars(other).update(vars(self), **attributes)
+        vars(other).pop("ref", None)
+        return other
+
+    @cached_property
+    def ref(self) -> "SequenceRef":
+        own = self.reader.truth
+        ref = SequenceRef(self.reader.source, self.name, self.fingerprint, self.start, self.stop, self.id)
+        if self.truth is None:
+            return ref if own is None else replace(ref, truth="")
+        if own is not None and np.array_equal(own[self.start : self.stop], self.truth, equal_nan=True):
+            return ref
+        return replace(ref, truth=" ".join(",".join(map(repr, row)) for row in self.truth.tolist()))
+
+
+@dataclass(frozen=True)
+class SequenceRef:
+    """Plain values that open the same sequence in another process."""
+
+    source: str
+    name: str
+    fingerprint: str
+    start: int
+    stop: int
+    id: str = ""
+    truth: str | None = field(default=None, repr=False)
+    """Boxes as "x,y,w,h x,y,w,h …". None stands for the reader's own."""
+
+    def open(self) -> Sequence:
+        from tracking.sequences.sources import open_reader
+
+        reader = open_reader(self.source)
+        if digest_of(reader.digest, self.start, self.stop) != self.fingerprint:
+            raise InputError(f"The frames of {self.name} have changed since it was opened. Open it again.")
+        sequence = Sequence(reader).trim(self.start, self.stop).changed(name=self.name, id=self.id)
+        if self.truth is None:
+            return sequence
+        return sequence.with_truth([row.split(",") for row in self.truth.split()] or None)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "SequenceRef":
+        return cls(**values)
