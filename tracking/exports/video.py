@@ -16,7 +16,7 @@ Progress = Callable[[int], object]
 
 # Frequent keyframes and no B-frames let a browser seek to any frame quickly and exactly.
 _X264 = {"preset": "superfast", "g": "10", "bf": "0", "sc_threshold": "0"}
-_BT709, _LIMITED_RANGE = 1, 1
+_BT709 = 1
 
 
 def fitted_size(size: tuple[int, int], longest_side: int | None = None) -> tuple[int, int]:
@@ -50,7 +50,7 @@ def write_mp4(
     `crf` is x264's quality scale, where lower is better. `path` appears only once the file is whole.
     """
     import av
-    from av.video.reformatter import VideoReformatter
+    from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
     remaining = iter(frames)
     first = next(remaining, None)
@@ -65,10 +65,12 @@ def write_mp4(
         # Without these tags a browser guesses the colour matrix from the picture's size.
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
-        codec.color_range = _LIMITED_RANGE
+        codec.color_range = ColorRange.MPEG
         for index, frame in enumerate(chain([first], remaining)):
             picture = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(resized(frame, size)), format="rgb24")
-            picture = reformatter.reformat(picture, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
+            picture = reformatter.reformat(
+                picture, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+            )
             picture.pts = index
             file.mux(stream.encode(picture))
             if progress:

@@ -79,8 +79,8 @@ def _masonry(size: Size, unit: Size, random: Random) -> tuple[Picture, Picture]:
 
 def _street(random: Random) -> Picture:
     bricks, joints = _masonry(STAGE, (17, 6), random)
-    stage = ramp(bricks, {-2.5: (104, 66, 58), 0: (150, 92, 72), 2.5: (178, 128, 98)})
-    lay(stage, (168, 156, 142), 0.7 * joints)
+    stage = ramp(bricks, {-2.5: (92, 66, 60), 0: (136, 90, 74), 2.5: (164, 124, 100)})
+    lay(stage, (156, 146, 134), 0.6 * joints)
     stone, paint = (190, 182, 166), (36, 72, 68)
     _block(stage, 0, 258, WIDTH, 26, (132, 128, 122))
     _block(stage, 0, 255, WIDTH, 4, stone, 2)
@@ -121,12 +121,16 @@ def _street(random: Random) -> Picture:
     _block(stage, 0, 364, WIDTH, 11, (128, 126, 122), 3)
     _block(stage, 0, 362, WIDTH, 5, (190, 188, 182))
     grime = texture("gravel.png", STAGE, (280, 280)) ** 0.13 * (1 + 0.045 * clouds(STAGE, (150, 170), random, 5))
-    return stage * grime[..., None]
+    # A tree that is out of shot dapples the wall and the pavement.
+    dapple = np.clip(
+        clouds(STAGE, (34, 22), random, 3) + np.linspace(1.6, -7, WIDTH) + np.linspace(1, -1, HEIGHT)[:, None], 0, 1
+    )
+    return stage * grime[..., None] * ramp(soften(dapple, 2), {0: (1.05, 1.02, 0.97), 1: (0.7, 0.72, 0.78)})
 
 
 def _park(random: Random) -> Picture:
     rows = np.arange(HEIGHT, dtype=np.float32)[:, None]
-    stage = np.repeat(ramp(rows, {0: (104, 152, 212), 210: (210, 224, 234)}), WIDTH, axis=1)
+    stage = np.repeat(ramp(rows, {0: (124, 162, 208), 210: (214, 224, 232)}), WIDTH, axis=1)
     lay(stage, (250, 250, 250), np.clip(0.42 * clouds((WIDTH, 220), (210, 56), random, 6), 0, 0.9))
     leaves = texture("gravel.png", STAGE, (190, 150)) * texture("grass.png", STAGE, (330, 330)) ** 0.5
     for count, base, radius, haze in ((34, 196, 22, 0.5), (11, 158, 44, 0.16)):
@@ -136,7 +140,7 @@ def _park(random: Random) -> Picture:
             )
     blades = _floor(texture("grass.png", (1680, 900), (300, 300)), HEIGHT - 222, 3.2) ** 0.55
     patches = 0.5 * clouds((WIDTH, HEIGHT - 222), (190, 16), random) + np.linspace(0.9, -0.7, HEIGHT - 222)[:, None]
-    stage[222:] = ramp(patches, {-2: (62, 96, 40), 0: (100, 134, 56), 2: (148, 164, 86)}) * blades[..., None]
+    stage[222:] = ramp(patches, {-2: (62, 88, 44), 0: (102, 126, 62), 2: (148, 156, 92)}) * blades[..., None]
     stage[222:234] *= np.linspace(0.55, 1, 12)[:, None, None]
     path = np.clip((31 - abs(rows - 322) + 1.6 * clouds(STAGE, (50, 8), random)) / 2.5, 0, 1)
     stones = texture("gravel.png", STAGE, (210, 100)) ** 0.32 * (1 + 0.04 * clouds(STAGE, (120, 14), random))
@@ -156,12 +160,12 @@ def _tree(stage: Picture, leaves: Picture, x: float, y: float, radius: float, ha
         return
     size, foliage = (right - left, 226 - top), leaves[top:226, left:right]
     boughs = random.normal((x - left, y - top), (0.42 * radius, 0.4 * radius), (16, 2))
-    crown = polygon(size, *(oval(*bough, 0.42 * radius, 0.36 * radius) for bough in boughs))
+    crown = polygon(size, *(oval(u, v, 0.42 * radius, 0.36 * radius) for u, v in boughs))
     crown = np.maximum(crown, polygon(size, oval(x - left, size[1] - 6, 1.3 * radius, 16)))
-    edge = np.clip((soften(crown, 3.5) * foliage - 0.45) * 6, 0, 1)
-    light = rounded(crown, radius / 2.5) * foliage**0.8 * (1 + 0.16 * clouds(size, (15, 11), random, 2))
+    edge = np.clip((soften(crown, 4) + 0.42 * np.clip(foliage - 1, -0.9, 0.9) - 0.5) * 8, 0, 1)
+    light = rounded(crown, radius / 2.5) * foliage**0.8 * (1 + 0.24 * clouds(size, (15, 10), random, 2))
     light *= np.linspace(1.3, 0.6, size[1])[:, None]
-    green = (random.uniform(58, 100), random.uniform(96, 116), 46)
+    green = np.multiply((random.uniform(66, 92), 100, 48), random.uniform(0.8, 1.05)).tolist()
     trunk = np.array([(-2, y - top), (2, y - top), (4, size[1]), (-4, size[1])]) + np.array([x - left, 0])
     lay(stage, (58, 50, 42), polygon(size, trunk), (left, top))
     lay(stage, tint(light, green) * (1 - haze) + np.multiply((150, 176, 190), haze), edge, (left, top))
@@ -193,12 +197,19 @@ def _table(random: Random) -> Picture:
 
 
 def _space(random: Random) -> Picture:
-    stage = fit(photograph("hubble_deep_field.jpg")[300:776], STAGE) * 0.8
+    stage = fit(photograph("hubble_deep_field.jpg")[300:776], STAGE) * 0.62
     y, x = np.ogrid[:HEIGHT, :WIDTH]
     depth = (1000 - np.hypot(x - 330, y - 1262)).astype(np.float32)
-    craters = texture("gravel.png", STAGE, (620, 190)) ** 0.3 * (1 + 0.11 * clouds(STAGE, (130, 30), random, 6))
-    sunlight = np.linspace(1.15, 0.5, WIDTH) * np.clip(1.1 - depth / 420, 0, 1)
-    lay(stage, tint(craters * sunlight, (160, 156, 150)), np.clip(depth + 3 * craters - 3, 0, 1))
+    relief = 2.2 * clouds((WIDTH, 420), (60, 60), random, 5)
+    for radius in np.clip(4 + 5 * random.pareto(1.5, 200), 4, 34).astype(int):
+        distance = np.hypot(*np.ogrid[-2 : 2 : 4j * radius, -2 : 2 : 4j * radius])
+        left, top = random.integers((WIDTH - 4 * radius, 420 - 4 * radius))
+        crater = np.interp(distance, (0, 0.4, 0.7, 1, 1.2, 1.5, 2), (-0.3, -0.27, -0.16, 0.08, 0.04, 0.01, 0))
+        relief[top : top + 4 * radius, left : left + 4 * radius] += radius * crater
+    slopes = np.clip(1 + 0.07 * cv2.Sobel(soften(relief, 1.5), -1, 1, 0), 0.25, 1.5)
+    ground = np.pad(_floor(slopes, HEIGHT - 256, 1.5), ((256, 0), (0, 0)), mode="edge")
+    ground *= texture("gravel.png", STAGE, (200, 90)) ** 0.12 * (1 + 0.08 * clouds(STAGE, (160, 40), random))
+    lay(stage, tint(ground * np.linspace(1.15, 0.55, WIDTH), (150, 147, 142)), np.clip(depth, 0, 1))
     return stage
 
 
@@ -207,9 +218,9 @@ def _material(name: str, tile: Size, contrast: float, colour: Colour) -> Callabl
 
 
 BACKDROPS = {
-    "street": Backdrop(_street, _material("gravel.png", (150, 150), 0.18, (150, 152, 150)), "ground"),
+    "street": Backdrop(_street, _material("gravel.png", (150, 150), 0.14, (104, 110, 112)), "ground"),
     "park": Backdrop(_park, _material("gravel.png", (170, 1100), 0.75, (116, 96, 76)), "ground"),
     "launchpad": Backdrop(_launchpad, _material("brick.png", (200, 400), 0.5, (112, 100, 88)), "none"),
     "table": Backdrop(_table, _material("grass.png", (130, 130), 0.25, (62, 96, 122)), "beneath"),
-    "space": Backdrop(_space, _material("brick.png", (200, 400), 0.9, (190, 150, 76)), "none"),
+    "space": Backdrop(_space, _material("brick.png", (420, 300), -0.45, (206, 208, 214)), "none"),
 }

@@ -76,7 +76,7 @@ class Film:
         return Facts(boxes, visible, target.angles, others)
 
     @cached_property
-    def _places(self) -> dict[int, Series]:
+    def _places(self) -> dict[Path, Series]:
         """For each path, the matrices that take the sprite's coordinates to each frame's, (N, 2, 3)."""
         outline = self.subject.outline()
         middle, height = (outline.min(axis=0) + outline.max(axis=0)) / 2, np.ptp(outline[:, 1])
@@ -85,32 +85,32 @@ class Film:
             cos, sin = np.cos(np.radians(path.angles)), np.sin(np.radians(path.angles))
             turn = np.array([(cos * path.facing, -sin), (sin * path.facing, cos)]) * path.heights / height
             linear = turn.transpose(2, 0, 1)
-            places[id(path)] = self.zoom * np.dstack([linear, path.centres - self.plan.camera - linear @ middle])
+            places[path] = self.zoom * np.dstack([linear, path.centres - self.plan.camera - linear @ middle])
         return places
 
     def _boxes(self, path: Path) -> Boxes:
-        place = self._places[id(path)]
+        place = self._places[path]
         points = place[..., :2] @ self.subject.outline().T + place[..., 2:]
         return np.hstack([points.min(axis=2), np.ptp(points, axis=2)])
 
     def _visible(self, index: int) -> float:
         """Follow points spread over the target into the frame, and count those that nothing covers."""
         target, distractor = self.plan.target, self.plan.distractor
-        points = self._places[id(target)][index] @ self.subject.body(int(target.poses[index]))
+        points = self._places[target][index] @ self.subject.body(int(target.poses[index]))
         x, y = points
         seen = (x > 0) & (x < self.size[0]) & (y > 0) & (y < self.size[1])
         if self.plan.occluder_width:
             on_stage = x / self.zoom + self.plan.camera[index, 0]
             seen &= np.abs(on_stage - self.plan.occluder[index]) > self.plan.occluder_width / 2
         if distractor:
-            back = cv2.invertAffineTransform(self._places[id(distractor)][index])
+            back = cv2.invertAffineTransform(self._places[distractor][index])
             alpha = self.subject.sprite(0, int(distractor.poses[index]))[..., 3]
             u, v = (back[:, :2] @ points + back[:, 2:]).astype(int)
             seen &= alpha[v.clip(0, alpha.shape[0] - 1), u.clip(0, alpha.shape[1] - 1)] < 128
         return float(seen.mean())
 
     def _draw_subject(self, frame: Picture, path: Path, index: int, otherness: float) -> None:
-        pose, place = int(path.poses[index]), self._places[id(path)][index]
+        pose, place = int(path.poses[index]), self._places[path][index]
         sprite = self.subject.sprite(self.look, pose)
         if otherness:
             sprite = cv2.addWeighted(sprite, 1 - otherness, self.subject.sprite(self.look + 1, pose), otherness, 0)
@@ -133,10 +133,10 @@ class Film:
         if self.backdrop.shadows == "none":
             return
         if self.backdrop.shadows == "ground":
-            fall = np.array([(1, -0.5, 0.5 * floor), (0, 0.13, 0.87 * floor)])
+            fall = np.array([(1.0, -0.36, 0.36 * floor), (0, 0.15, 0.85 * floor)])
         else:
             fall = np.array([(1, 0, 4 * self.zoom), (0, 1, 6 * self.zoom)])
-        spread = 2 * round(2.5 * self.zoom) + 1
+        spread = 2 * round(1.5 * self.zoom) + 1
         shade, corner = _warp(sprite[..., 3].copy(), fall @ np.vstack([place, (0, 0, 1)]), self.size, spare=spread)
         if shade.size:
             shade = cv2.blur(shade, (spread, spread)) // 2

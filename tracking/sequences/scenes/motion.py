@@ -1,6 +1,6 @@
 """Where everything is on every frame. Lengths are the stage's pixels, in which the view is 640×360."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ MARGIN = 20
 _HORIZON, _GROUND, _MIDAIR = 215, 326, 190
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Path:
     """One subject's place on each frame. Every array has a row a frame."""
 
@@ -59,23 +59,33 @@ def plan(scene: Scene, subject: Subject) -> Plan:
     reach = (np.hypot(widths, heights) if scene.rotation else widths).max() / 2
     left = MARGIN + 44 + reach + random.uniform(0, 24)
     right = WIDTH - left
-
-    x, travelled = _across(scene, time, left, right, exit_at=WIDTH + reach)
     floors = _HORIZON + (_GROUND - _HORIZON) * growth**0.4
-    wander = np.sin(travelled / 75 + random.uniform(0, 2 * np.pi))
-    if subject.walks:
-        y = floors - heights / 2
-    elif subject.bounces:
-        y = floors - heights / 2 - 130 * np.abs(np.cos(travelled / 130))
-    else:
-        y = _MIDAIR + 42 * wander
-    facing = np.where(np.diff(x, append=np.inf) < 0, -1.0, 1.0) if subject.walks else np.ones_like(x)
-    if len(x) > 1:
-        facing[-1] = facing[-2]
-    facing[len(x) // 2 - 1] = facing[max(len(x) // 2 - 2, 0)] if scene.jump else facing[len(x) // 2 - 1]
-    poses = (np.cumsum(np.diff(travelled, prepend=0) / heights) / subject.cycle * subject.poses).astype(np.intp)
-    target = Path(np.column_stack([x, y]), heights, 360 * scene.rotation * share, facing, poses % subject.poses, floors)
+    phase = random.uniform(0, 2 * np.pi)
 
+    def path(lead: float, nearer: float) -> Path:
+        """The target's path, or one that gains `lead` widths on it over the clip and is `nearer` the camera."""
+        x, travelled = _across(scene, time, left, right, exit_at=WIDTH + reach)
+        step = (_across(scene, time + 0.01, left, right, exit_at=WIDTH + reach)[0] - x) * 100
+        gain = lead * widths[len(widths) // 2] / scene.frames
+        if subject.walks:
+            y = floors - heights / 2
+        elif subject.bounces:
+            y = floors - heights / 2 - 130 * np.abs(np.cos(travelled / 130))
+        else:
+            y = _MIDAIR + 42 * np.sin(travelled / 75 + phase)
+        strides = np.cumsum(np.abs(step + gain) / heights) / subject.cycle
+        return Path(
+            centres=np.column_stack([x + gain * (time - scene.frames / 2), y + nearer * heights]),
+            heights=heights,
+            angles=360 * scene.rotation * share,
+            facing=np.where(subject.walks & (step + gain < 0), -1.0, 1.0),
+            poses=(strides * subject.poses).astype(np.intp) % subject.poses,
+            floors=floors + nearer * heights,
+        )
+
+    target = path(lead=0, nearer=0)
+    distractor = path(lead=5.5, nearer=0.09 if subject.walks else 0.42) if scene.distractor else None
+    x = target.centres[:, 0]
     pan = (WIDTH - VIEW[0] - 2 * MARGIN) * ease((x - left) / (right - left))
     camera = MARGIN + np.column_stack([pan, np.zeros_like(pan)]) + MARGIN * scene.shake * _tremor(time, random)
 
@@ -84,7 +94,6 @@ def plan(scene: Scene, subject: Subject) -> Plan:
     # In a clip too short for the target to walk up to it, the occluder slides in to meet it.
     shortfall = max(occluder_width / 2 + widths[0] - abs(x[meeting] - x[0]), 0)
     occluder = x[meeting] + (1 if x[meeting] >= x[0] else -1) * shortfall * (1 - time / max(meeting, 1))
-    distractor = _overtaker(target, subject, share, widths) if scene.distractor else None
     return Plan(target, distractor, camera, occluder, occluder_width)
 
 
@@ -112,18 +121,6 @@ def _meeting(scene: Scene, x: Series) -> int:
     latest = int(scene.frames * (0.18 if scene.leaving else 0.48))
     crossings = np.flatnonzero(np.diff(x[: latest + 1] > WIDTH / 2)) + 1
     return int(crossings[-1]) if len(crossings) else latest
-
-
-def _overtaker(target: Path, subject: Subject, share: Series, widths: Series) -> Path:
-    """A second subject that draws level with the target halfway through, a little nearer the camera."""
-    lead = 7.5 * widths * (0.5 - share)
-    nearer = 0.09 * target.heights if subject.walks else 0.42 * target.heights
-    return replace(
-        target,
-        centres=target.centres + np.column_stack([lead, nearer]),
-        poses=(target.poses + subject.poses // 5) % subject.poses,
-        floors=target.floors + nearer,
-    )
 
 
 def _tremor(time: Series, random: np.random.Generator) -> Series:

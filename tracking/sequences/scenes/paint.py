@@ -75,7 +75,7 @@ def oval(cx: float, cy: float, rx: float, ry: float) -> Picture:
 def capsule(start: ArrayLike, end: ArrayLike, start_radius: float, end_radius: float) -> Picture:
     """The outline of a tapering rod with round ends."""
     circle = oval(0, 0, 1, 1)
-    ends = np.vstack([circle * start_radius + start, circle * end_radius + end])
+    ends = np.vstack([np.add(circle * start_radius, start), np.add(circle * end_radius, end)])
     return cv2.convexHull(ends.astype(np.float32))[:, 0]
 
 

@@ -1,7 +1,7 @@
 """What a generated scene is made of, the named demos, and how both are written as text."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from tracking.errors import InputError
 from tracking.trackers.parameters import Parameters, parameter
@@ -52,6 +52,11 @@ class Scene(Parameters):
     def __post_init__(self) -> None:
         for name, declaration in self.declarations().items():
             object.__setattr__(self, name, declaration.read(getattr(self, name)))
+
+    def changed(self, /, **changes: object) -> Self:
+        for name in sorted(changes.keys() - self.values().keys()):
+            raise InputError(f"A scene has no setting {name!r}. It has: {', '.join(self.values())}.")
+        return super().changed(**changes)
 
     @property
     def source(self) -> str:
@@ -133,19 +138,16 @@ def read_scene(source: str) -> Scene:
         return DEMOS[name].scene
     if kind != "scene":
         raise InputError(f"{source!r} is not a generated scene, which starts with demo: or scene:.")
-    known = Scene.declarations()
-    settings: dict[str, Any] = {}
+    settings: dict[str, str] = {}
     for setting in filter(str.strip, text.split(",")):
         key, equals, value = setting.partition("=")
         name = key.strip().lower()
         if not equals:
             raise InputError(f"A scene's settings are written key=value with a decimal point, not {setting!r}.")
-        if name not in known:
-            raise InputError(f"A scene has no setting {key!r}. It has: {', '.join(known)}.")
         if name in settings:
             raise InputError(f"The scene sets {name} twice.")
         settings[name] = value
-    return Scene(**settings)
+    return Scene().changed(**settings)
 
 
 def open_scene(source: str) -> "Sequence":

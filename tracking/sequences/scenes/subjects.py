@@ -14,10 +14,12 @@ from tracking.sequences.scenes.paint import (
     Picture,
     capsule,
     fit,
+    lay,
     oval,
     photograph,
     polygon,
     ramp,
+    rounded,
     soften,
     tint,
 )
@@ -64,7 +66,7 @@ def _ball(look: int, phase: float) -> Cutout:
     golden = (1 + math.sqrt(5)) / 2
     corners = np.array([np.roll((0, a, b * golden), k) for a in (-1, 1) for b in (-1, 1) for k in range(3)])
     faces = [sum(three) for three in itertools.combinations(corners, 3) if np.linalg.norm(sum(three)) > 4.5]
-    centres = np.vstack([0.974 * corners / np.linalg.norm(corners[0]), faces / np.linalg.norm(faces[0])])
+    centres = np.vstack([0.974 * corners / np.linalg.norm(corners[0]), np.divide(faces, np.linalg.norm(faces[0]))])
     spin = cv2.Rodrigues(np.array([0.2, 0.3, 0.933]) * math.tau * phase)[0]
     nearness = np.tensordot((centres @ spin.T).astype(np.float32), np.array([x, y, z]), 1)
     nearest = nearness.max(axis=0)
@@ -82,7 +84,7 @@ def _drone(look: int, _: float) -> Cutout:
             x = 144 + side * reach
             drone.solid(np.multiply(shell, light).tolist(), 7, capsule((144, 70), (x, top + 20), 13, 7))
             drone.solid(np.multiply(stripe, light).tolist(), 6, capsule((x, top + 8), (x, top + 22), 9, 9))
-            drone.add((214, 218, 226), 0.56 * soften(polygon(drone.size, oval(x, top - 2, 46 * light, 7)), 1.2))
+            drone.add((214, 218, 226), 0.72 * soften(polygon(drone.size, oval(x, top - 2, 46 * light, 7)), 1.2))
             drone.solid(dark, 3, oval(x, top - 3, 6, 4))
     for side in (-1, 1):
         hip, knee, foot = ((144 + side * x, y) for x, y in ((26, 84), (48, 116), (52, 146)))
@@ -108,10 +110,18 @@ def _cup(look: int, _: float) -> Cutout:
 
 
 def _coin(look: int, _: float) -> Cutout:
-    x, y, radius, metal = [(335, 44, 27, (236, 190, 96)), (213, 193, 22, (206, 210, 216))][look % 2]
-    face = fit(photograph("coins.png")[y - radius : y + radius, x - radius : x + radius, 0], (112, 112))
-    mask = polygon((112, 112), oval(55.5, 55.5, 53, 53))
-    return Cutout((112, 112)).add(tint((face / face.mean()) ** 1.5 * 0.9, metal), mask)
+    """Struck with a cat in gold, or with a profile in silver."""
+    portrait, metal = [
+        (photograph("chelsea.png")[20:300, 100:380, 1], (226, 176, 84)),
+        (photograph("camera.png")[50:220, 125:295, 0], (190, 196, 206)),
+    ][look % 2]
+    size = (112, 112)
+    face = fit(portrait, size) / float(portrait.mean())
+    lay(face, 1.25, 1 - polygon(size, oval(55.5, 55.5, 45, 45)))
+    relief = soften(face, 1)
+    shade = 0.3 + 0.62 * relief + 0.3 * (cv2.Sobel(relief, -1, 1, 0) + cv2.Sobel(relief, -1, 0, 1))
+    disc = polygon(size, oval(55.5, 55.5, 52, 52))
+    return Cutout(size).add(tint(np.clip(shade * rounded(disc, 5), 0.15, 1.15), metal).clip(0, 255), disc)
 
 
 _ORBITER = [(395, 76), (401, 80), (407, 100), (411, 130), (412, 177), (424, 178), (432, 186), (452, 208), (455, 222)]
@@ -128,7 +138,7 @@ def _shuttle(look: int, _: float) -> Cutout:
 
 
 SUBJECTS = {
-    "walker": Subject(walker, 132, poses=24, cycle=0.78, walks=True),
+    "walker": Subject(walker, 132, poses=24, cycle=0.66, walks=True),
     "ball": Subject(_ball, 46, poses=24, cycle=6.0, bounces=True),
     "drone": Subject(_drone, 52),
     "cup": Subject(_cup, 88),
