@@ -1,11 +1,16 @@
-"""Every tracker by name. Listing them, or their parameters, imports none of their numeric code."""
+"""Every tracker by name. Listing them, or their parameters, compiles nothing."""
 
 import pkgutil
+import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tracking.errors import InputError
+from tracking.trackers import custom
+from tracking.trackers.baselines import opencv
+from tracking.trackers.baselines.particle_filter import ParticleFilter, ParticleFilterParameters
 from tracking.trackers.mkb.parameters import MkbParameters
 from tracking.trackers.parameters import Parameters, Value
 from tracking.trackers.protocol import Tracker
@@ -22,16 +27,38 @@ class Entry:
     """The class, or its `module:Class` path."""
     overrides: Mapping[str, Value] = field(default_factory=dict)
     """What makes a named variant differ from the tracker that it is built on."""
+    variant_of: str = ""
+    revision: str = ""
+    """For a user's own tracker, a fingerprint of its code."""
+
+    @property
+    def family(self) -> str:
+        return self.variant_of or self.name
+
+    @property
+    def inspectable(self) -> bool:
+        """Whether the tracker's state can be restored at any frame."""
+        return self is not IMPORTED and self.load().checkpoints
+
+    @property
+    def installed(self) -> bool:
+        source = self.implementation
+        return not (isinstance(source, type) and issubclass(source, opencv.OpenCvTracker) and not source.factory())
 
     def parameters(self, preset: str = "tuned", /, **changes: object) -> Parameters:
-        return self.parameters_type.preset(preset).changed(**{**self.overrides, **changes})
+        """A preset with changes. A tracker that declares no presets has its defaults under `paper` too."""
+        presets = self.parameters_type.presets
+        name = "tuned" if preset.lower() == "paper" and list(presets) == ["tuned"] else preset
+        return self.parameters_type.preset(name).changed(**{**self.overrides, **changes})
 
     def load(self) -> type[Tracker[Any]]:
+        if self is IMPORTED:
+            raise InputError("An imported result has no tracker behind it, so it cannot be run or forked.")
         source = self.implementation
         return pkgutil.resolve_name(source) if isinstance(source, str) else source
 
     def variant(self, name: str, title: str, summary: str, **overrides: Value) -> "Entry":
-        return replace(self, name=name, title=title, summary=summary, overrides=overrides)
+        return replace(self, name=name, title=title, summary=summary, overrides=overrides, variant_of=self.name)
 
 
 MKB = Entry(
@@ -48,28 +75,58 @@ WMIL = Entry(
     WmilParameters,
     "tracking.trackers.wmil.tracker:WmilTracker",
 )
+IMPORTED = Entry("imported", "Imported", "Boxes read from another tracker's result file.", Parameters, "")
 
-_entries = {entry.name: entry for entry in (MKB, WMIL)}
+BUILT_IN = (
+    MKB,
+    WMIL,
+    Entry("pf", "PF", "A particle filter on colour histograms.", ParticleFilterParameters, ParticleFilter),
+    Entry("mil", "MIL", "OpenCV's online multiple-instance learning.", Parameters, opencv.Mil),
+    Entry("csrt", "CSRT", "OpenCV's correlation filter with spatial reliability.", Parameters, opencv.Csrt),
+    Entry("kcf", "KCF", "OpenCV's kernelised correlation filter.", Parameters, opencv.Kcf),
+    Entry("oab", "OAB", "OpenCV's online AdaBoost.", Parameters, opencv.Boosting),
+)
+
+_entries = {entry.name: entry for entry in BUILT_IN}
+_loading = threading.RLock()
 
 
 def entries() -> dict[str, Entry]:
-    return dict(_entries)
+    """The trackers that can run here."""
+    return {name: entry for name, entry in _known().items() if entry.installed}
 
 
 def lookup(name: str) -> Entry:
-    available = entries()
-    if name.lower() not in available:
-        raise InputError(f"There is no tracker {name!r}. Choose from {', '.join(available)}.")
-    return available[name.lower()]
+    entry = IMPORTED if name == IMPORTED.name else _known().get(str(name).lower())
+    if entry is None:
+        raise InputError(f"There is no tracker {name!r}. Choose from {', '.join(entries())}.")
+    if not entry.installed:
+        raise InputError(f"{entry.title} needs opencv-contrib-python-headless in place of opencv-python-headless.")
+    return entry
 
 
 def register(name: str, tracker: type[Tracker[Any]], title: str = "") -> None:
     """Add a tracker of your own."""
+    if not re.fullmatch(r"[\w-]+", name) or name.lower() in {entry.name for entry in (*BUILT_IN, IMPORTED)}:
+        raise InputError(f"A tracker's name must be new, and made of letters, digits and dashes, not {name!r}.")
+    if not (isinstance(tracker, type) and issubclass(tracker, Tracker)):
+        raise InputError(f"Register a subclass of tracking.Tracker, not {tracker!r}.")
     summary = (tracker.__doc__ or "").strip().partition("\n")[0]
-    _entries[name.lower()] = Entry(name.lower(), title or name, summary, tracker.parameters_type, tracker)
+    revision = custom.revision(tracker)
+    add(Entry(name.lower(), title or name, summary, tracker.parameters_type, tracker, revision=revision))
+
+
+def add(entry: Entry) -> None:
+    _entries[entry.name] = entry
 
 
 def create(name: str, preset: str = "tuned", seed: int = 0, **parameters: object) -> Tracker[Any]:
     """A new tracker, with a preset's parameters and any changes to them."""
     entry = lookup(name)
     return entry.load()(entry.parameters(preset, **parameters), seed)
+
+
+def _known() -> dict[str, Entry]:
+    with _loading:
+        custom.load_files()
+    return _entries

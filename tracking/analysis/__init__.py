@@ -1,0 +1,1 @@
+"""What a run means: metrics, comparisons, experiments and drift."""

@@ -1,0 +1,13 @@
+from . import cache as cache
+from . import jobs as jobs
+from .history import History as History
+from .history import Remembered as Remembered
+from .recipe import Intervention as Intervention
+from .recipe import Recipe as Recipe
+from .run import Run as Run
+from .run import cached_run as cached_run
+from .run import import_result as import_result
+from .run import run_job as run_job
+from .run import run_recipe as run_recipe
+from .run import start_run as start_run
+from .run import track as track

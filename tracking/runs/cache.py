@@ -1,0 +1,174 @@
+"""The bounded disk cache for everything that can be computed again.
+
+Entries live in a `joblib.Memory` store, one folder each. Everything carries a checksum, so a damaged or half-written
+entry counts as missing. Failing to store a value is never an error.
+"""
+
+import hashlib
+import math
+import os
+import pickle
+import shutil
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from filelock import FileLock
+
+from tracking.errors import InputError
+from tracking.storage import atomic, cache_folder
+
+T = TypeVar("T")
+
+DEFAULT_GIGABYTES = 5.0
+TRIM_SECONDS = 30
+STAMP = "output.pkl"
+"""joblib keeps an entry's value in this file, and evicts by the time of its last use."""
+
+_written_since_trim = 0
+
+
+def limit() -> int:
+    """The most bytes that the cache keeps."""
+    text = os.environ.get("TRACKLENS_CACHE_GB") or str(DEFAULT_GIGABYTES)
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return int(float(text) * 1e9)
+    raise InputError(f"TRACKLENS_CACHE_GB must be a number above 0, not {text!r}.")
+
+
+def size() -> int:
+    return sum(item.size for item in _memory().store_backend.get_items())
+
+
+def clear() -> None:
+    from tracking.runs import jobs
+
+    jobs.forget_finished()  # Their results may point into the cache.
+    for kind in cache_folder().glob("*/"):
+        shutil.rmtree(kind, ignore_errors=True)
+
+
+def value(kind: str, key: object, compute: Callable[[], T]) -> T:
+    """The stored value, or else `compute()`, which one process calls while any others wait."""
+    if (found := peek(kind, key)) is not None:
+        return found
+    with locked(kind, key):
+        if (found := peek(kind, key)) is None:
+            found = compute()
+            put(kind, key, found)
+    return found
+
+
+def peek(kind: str, key: object) -> Any:
+    """The stored value, or None."""
+    entry = folder(kind, key)
+    try:
+        found = pickle.loads(zlib.decompress(_memory().store_backend.load_item([kind, entry.name], verbose=0)))
+    except Exception:  # A damaged pickle can raise anything.
+        return None
+    mark_used(entry)
+    return found
+
+
+def put(kind: str, key: object, item: object) -> None:
+    data, entry = zlib.compress(pickle.dumps(item, pickle.HIGHEST_PROTOCOL), 1), folder(kind, key)
+    with suppress(OSError):
+        _memory().store_backend.dump_item([kind, entry.name], data, verbose=0)
+    note_written(len(data))
+
+
+def file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -> Path:
+    """The stored file, which `write(path)` makes if it is missing."""
+    if path := peek_file(kind, key, suffix):
+        return path
+    with locked(kind, key):
+        if path := peek_file(kind, key, suffix):
+            return path
+        path = folder(kind, key) / f"content{suffix}"
+        try:
+            with atomic(path) as draft:
+                write(draft)
+                note_written(draft.stat().st_size, keep=path.parent)
+        except FileNotFoundError:
+            if path.parent.exists():
+                raise
+            return file(kind, key, suffix, write)  # The cache was cleared meanwhile.
+        put(kind, key, _checksum(path))
+    return path
+
+
+def peek_file(kind: str, key: object, suffix: str) -> Path | None:
+    path = folder(kind, key) / f"content{suffix}"
+    with suppress(OSError):
+        if peek(kind, key) == _checksum(path):
+            return path
+    return None
+
+
+def folder(kind: str, key: object) -> Path:
+    """Where an entry's files lie. It may vanish at any time."""
+    return cache_folder() / kind / joblib.hash(key)
+
+
+@contextmanager
+def locked(kind: str, key: object) -> Iterator[None]:
+    """Keep other processes from repeating the same work. Where no lock can be made, the work goes ahead without."""
+    entry = folder(kind, key)
+    with ExitStack() as stack:
+        with suppress(OSError):
+            entry.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(entry / "lock"))
+        yield
+
+
+def mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        (entry / STAMP).touch()
+
+
+def note_written(count: int, keep: Path | None = None) -> None:
+    """Evict the entries that have gone unused longest, now and then. `keep` is an entry that is being written."""
+    global _written_since_trim
+    _written_since_trim += count
+    stamp = cache_folder() / "trimmed"
+    with suppress(OSError):
+        if (
+            _written_since_trim > limit() / 20
+            or not stamp.exists()
+            or time.time() - stamp.stat().st_mtime > TRIM_SECONDS
+        ):
+            _written_since_trim = 0
+            stamp.touch()
+            kept = 0
+            if keep:
+                mark_used(keep)
+                kept = sum(path.stat().st_size for path in keep.iterdir())
+            _memory().reduce_size(bytes_limit=max(int(0.9 * limit()), kept))
+
+
+@cache
+def source_fingerprint(*paths: Path) -> str:
+    """A hash of these Python files and of those under these folders, for keys that must change with the code."""
+    files = [file for path in paths for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _memory() -> joblib.Memory:
+    return joblib.Memory(cache_folder(), verbose=0)
+
+
+def _checksum(path: Path) -> str:
+    status = path.stat()
+    return _digest(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _digest(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

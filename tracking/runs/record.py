@@ -1,0 +1,54 @@
+"""The light record that a run keeps of each frame."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracking.geometry import Box, Boxes
+from tracking.trackers.protocol import Event, Status, Step
+
+Vector = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Record:
+    boxes: Boxes
+    angles: Vector
+    confidences: Vector
+    statuses: tuple[Status, ...]
+    events: tuple[tuple[Event, ...], ...]
+    series: Mapping[str, Vector]
+    seconds: Vector
+    """The processor time that the tracker took on each frame."""
+
+    @classmethod
+    def of(cls, timed_steps: Iterable[tuple[Step, float]], count: int) -> "Record":
+        boxes, (angles, confidences, seconds) = np.empty((count, 4)), np.empty((3, count))
+        statuses, events = [], []
+        series: dict[str, Vector] = {}
+        for index, (step, taken) in zip(range(count), timed_steps, strict=True):
+            boxes[index], angles[index], confidences[index], seconds[index] = (
+                step.box,
+                step.angle,
+                step.confidence,
+                taken,
+            )
+            statuses.append(Status(step.status))
+            events.append(tuple(step.events))
+            for name, number in step.series.items():
+                if name not in series:
+                    series[name] = np.full(count, np.nan)
+                series[name][index] = number
+        return cls(boxes, angles, confidences, tuple(statuses), tuple(events), series, seconds)
+
+    def step(self, index: int) -> Step:
+        return Step(
+            Box(*self.boxes[index].tolist()),
+            float(self.confidences[index]),
+            self.statuses[index],
+            float(self.angles[index]),
+            self.events[index],
+            {name: float(values[index]) for name, values in self.series.items() if not np.isnan(values[index])},
+        )

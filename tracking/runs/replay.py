@@ -1,0 +1,48 @@
+"""Internals at any frame. The latest are kept, so that stepping either way rarely replays anything."""
+
+import threading
+from collections import OrderedDict
+from typing import Any, Generic, TypeVar
+
+from tracking.runs.engine import Engine
+from tracking.trackers.protocol import Internals, Tracker
+
+T = TypeVar("T")
+
+KEPT_INTERNALS = 96
+KEPT_TRACKERS = 16
+
+
+class _Recent(Generic[T]):
+    """A thread-safe mapping that forgets what has gone unused longest."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._lock = capacity, threading.Lock()
+        self._items: OrderedDict[object, T] = OrderedDict()
+
+    def take(self, key: object) -> T | None:
+        with self._lock:
+            return self._items.pop(key, None)
+
+    def keep(self, key: object, item: T) -> None:
+        with self._lock:
+            self._items[key] = item
+            self._items.move_to_end(key)
+            if len(self._items) > self._capacity:
+                self._items.popitem(last=False)
+
+
+_internals: _Recent[Internals] = _Recent(KEPT_INTERNALS)
+_trackers: _Recent[Tracker[Any]] = _Recent(KEPT_TRACKERS)
+
+
+def internals_at(engine: Engine, index: int) -> Internals:
+    key = engine.key_at(index), index
+    if kept := _internals.take(key):
+        _internals.keep(key, kept)
+        return kept
+    for stepped in engine.steps(index, index + 1, _trackers.take(engine.key)):
+        passed = stepped.internals.index
+        _internals.keep((engine.key_at(passed), passed), stepped.internals)
+    _trackers.keep(engine.key, stepped.tracker)
+    return stepped.internals

@@ -1,0 +1,44 @@
+"""Trackers run on one thread: a sum split among threads rounds differently, and a run must repeat exactly."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+
+from threadpoolctl import ThreadpoolController
+
+_lock = threading.Lock()
+_users = 0
+_restore = ExitStack()
+_pinned: ThreadpoolController | None = None
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Hold BLAS and OpenCV to one thread. The setting is the whole process's, so the last to leave restores it."""
+    import cv2
+
+    global _users, _pinned
+    with _lock:
+        if not _users:
+            _restore.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+        if (pools := _pools(len(sys.modules))) is not _pinned:
+            _pinned = pools
+            _restore.enter_context(pools.limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _pinned = None
+                _restore.close()
+
+
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, so it is done again only after an import."""
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""The trackers that the papers compare with."""
