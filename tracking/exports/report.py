@@ -1,0 +1,115 @@
+"""Runs in the browser's player, outside the app: as one HTML file that opens offline, and in a notebook."""
+
+import math
+import os
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING
+
+from tracking.analysis.metrics import TITLES
+from tracking.exports.clips import Progress
+from tracking.exports.overlays import same_frames
+from tracking.exports.video import write_mp4
+from tracking.figures import style
+from tracking.figures.player import APP_FOLDER, player_html
+from tracking.figures.shapes import Mark
+from tracking.runs import Run, cache
+from tracking.runs.recipe import shown
+from tracking.runs.sharing import python_lines
+from tracking.sequences import Sequence
+from tracking.storage import atomic
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_LONGEST_SIDE, _FULL_SIZE_FRAMES = 960, 3000
+
+
+def export_report(
+    runs: Run | list[Run], path: str | os.PathLike[str], *, marks: Iterable[Mark] = (), progress: Progress | None = None
+) -> None:
+    """Write one HTML file with the player, the main charts, the scores and the settings."""
+    runs = same_frames(runs)
+    sequence = runs[0].sequence
+    width, height = sequence.size
+    page = Template((APP_FOLDER / "assets" / "report.html").read_text("utf-8")).substitute(
+        title=escape(sequence.name),
+        summary=f"{len(sequence):,} frames of {width}×{height}. Click a chart to go to that frame.",
+        scores=_scores(runs),
+        player=player_html(runs, _video(sequence, progress), marks=marks, charts=_charts(runs)),
+        scripts="".join(f"<pre>{escape(python_lines(run.recipe))}</pre>" for run in runs),
+        parameters=_parameters(runs),
+    )
+    with atomic(Path(path)) as draft:
+        draft.write_text(page, "utf-8")
+
+
+def notebook_html(run: Run) -> str:
+    """The player in a frame of its own, which keeps its keys and styles apart from the notebook's."""
+    page = (
+        '<!doctype html><meta charset="utf-8"><body style="margin:8px;color-scheme:light;background:#fff">'
+        + player_html([run], _video(run.sequence), labels=[run.label])
+    )
+    width, height = run.sequence.size
+    tall = min(round(744 * height / width), 480) + 160
+    size = f"width:100%;max-width:760px;height:{tall}px;border:0"
+    return f'<iframe title="{escape(repr(run))}" srcdoc="{escape(page)}" style="{size}" allow="fullscreen"></iframe>'
+
+
+def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
+    """The frames as an MP4. A very long clip gets a smaller picture, so that the page stays light enough to open."""
+    side = round(_LONGEST_SIDE * min(math.sqrt(_FULL_SIZE_FRAMES / len(sequence)), 1))
+
+    def write(path: Path) -> None:
+        report = None if progress is None else lambda done: progress(done, len(sequence))
+        write_mp4(sequence.frames(), path, sequence.fps, longest_side=side, crf=25, progress=report)
+
+    return cache.file("embedded", (sequence.fingerprint, sequence.fps, side), ".mp4", write).read_bytes()
+
+
+def _charts(runs: list[Run]) -> "list[go.Figure]":
+    quantities = {"Confidence": [run.confidences for run in runs]}
+    if runs[0].metrics:
+        quantities["Overlap"] = [run.overlaps for run in runs]
+        quantities["Centre error (px)"] = [run.center_errors for run in runs]
+    return [
+        style.figure(
+            *(
+                {"y": values, "name": style.label(run.label), "line": {"color": style.run_color(position)}}
+                for position, (run, values) in enumerate(zip(runs, series, strict=True))
+            ),
+            height=190,
+            xaxis_title="Frame",
+            yaxis_title=title,
+        )
+        for title, series in quantities.items()
+    ]
+
+
+def _scores(runs: list[Run]) -> str:
+    names = list(runs[0].metrics)
+    rows = [
+        [run.label, *(_number(run.metrics.get(name, math.nan)) for name in names), _number(run.fps)] for run in runs
+    ]
+    return _table(["Run", *(TITLES[name] for name in names), "Frames a second"], rows)
+
+
+def _parameters(runs: list[Run]) -> str:
+    """Each run's parameters on its first frame."""
+    values = [{} if run.recipe.imported else run.parameters_at(0).values() for run in runs]
+    names = dict.fromkeys(name for settings in values for name in settings)
+    rows = [[name, *(shown(settings.get(name, "")) for settings in values)] for name in names]
+    return _table(["Parameter", *(run.label for run in runs)], rows)
+
+
+def _number(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    def line(cells: list[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    return f'<div class="scroll"><table>{line(header, "th")}{"".join(line(row, "td") for row in rows)}</table></div>'
