@@ -11,6 +11,8 @@ IMAGE_BYTES = 512 * MEGABYTE
 ANNOTATION_BYTES = 100 * MEGABYTE
 FILES = 250_000
 """In one archive or folder."""
+DEPTH = 32
+"""Folders within folders."""
 FRAMES = 100_000
 PIXELS = 50_000_000
 """In one frame."""

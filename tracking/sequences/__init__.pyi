@@ -5,6 +5,7 @@ from .base import Sequence as Sequence
 from .base import SequenceRef as SequenceRef
 from .library import Entry as Entry
 from .library import Library as Library
+from .library import SequenceId as SequenceId
 from .opening import find_sequences as find_sequences
 from .opening import open_sequence as open_sequence
 from .writers import format_boxes as format_boxes

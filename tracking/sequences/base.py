@@ -15,6 +15,9 @@ from numpy.typing import ArrayLike
 from tracking.errors import InputError
 from tracking.geometry import Boxes, Frame
 
+DEFAULT_FPS = 30.0
+SCENE_PREFIXES = ("demo:", "scene:")
+
 
 def digest_of(*parts: object) -> str:
     """A short hash of plain values, equal in every process."""
@@ -146,7 +149,9 @@ class SequenceRef:
         from tracking.sequences.sources import open_reader
 
         reader = open_reader(self.source)
-        if digest_of(reader.digest, self.start, self.stop) != self.fingerprint:
+        # A scene is drawn afresh by whichever release opens it, so its fingerprint may differ.
+        changed = digest_of(reader.digest, self.start, self.stop) != self.fingerprint
+        if changed and not self.source.startswith(SCENE_PREFIXES):
             raise InputError(f"The frames of {self.name} have changed since it was opened. Open it again.")
         sequence = Sequence(reader).trim(self.start, self.stop).changed(name=self.name, id=self.id)
         if self.truth is None:

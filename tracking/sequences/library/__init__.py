@@ -1,0 +1,6 @@
+"""The stored library: uploads, the data folder, and what each user has noted about a sequence."""
+
+from tracking.sequences.library.access import Entry, Library
+from tracking.sequences.library.ids import SequenceId
+
+__all__ = ["Entry", "Library", "SequenceId"]

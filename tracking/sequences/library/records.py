@@ -1,0 +1,67 @@
+"""The library's files: versioned JSON and uploaded bytes, each written whole or not at all."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from tracking import limits
+from tracking.errors import InputError
+from tracking.sequences.files import CHUNK, is_clutter, path_parts
+from tracking.storage import atomic
+
+FORMAT_VERSION = 1
+
+Incoming = tuple[str, IO[bytes]]
+"""A file's relative name and its content."""
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"This could not be saved: {error.strerror}. What was stored before is unchanged.") from error
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """The values in a record, or none if there is no such record."""
+    try:
+        record = json.loads(path.read_bytes())
+        newer = record["version"] > FORMAT_VERSION
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"The library's file {path.parent.name}/{path.name} is damaged.") from error
+    if newer:
+        raise InputError("A newer TrackLens stored this. Upgrade to open it.")
+    return dict(record)
+
+
+def write_record(path: Path, **values: object) -> None:
+    with saving(), atomic(path) as draft:
+        draft.write_text(json.dumps({**values, "version": FORMAT_VERSION}, allow_nan=False), encoding="utf-8")
+
+
+def write_files(folder: Path, files: Iterable[Incoming]) -> dict[str, str]:
+    """Store files as they came, under names that every file system takes. Gives each stored name's original."""
+    planned: dict[str, tuple[str, IO[bytes]]] = {}
+    total = 0
+    for name, stream in files:
+        parts = path_parts(name, "The upload")
+        if not parts or any(map(is_clutter, parts)):
+            continue
+        stored = "/".join(re.sub(r'[<>:"|?*\x00-\x1f]', "_", part) for part in parts)
+        if stored in planned:
+            raise InputError(f"The upload has two files named {name}. Upload their folder, or a zip of it.")
+        planned[stored], total = (parts[-1], stream), total + stream.seek(0, 2)
+        limits.check("The upload", total, limits.UPLOAD_BYTES, "bytes")
+        limits.check("The upload", len(planned), limits.FILES, "files")
+    for stored, (_, stream) in planned.items():
+        stream.seek(0)
+        with saving(), atomic(folder / stored) as draft, draft.open("wb") as copy:
+            shutil.copyfileobj(stream, copy, CHUNK)
+    return {stored: original for stored, (original, _) in planned.items()}

@@ -1,0 +1,38 @@
+"""Small pictures of sequences."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from tracking.geometry import Frame
+from tracking.sequences.base import Reader
+from tracking.sequences.derived import remembered
+from tracking.sequences.sources import Clip
+
+SIZE = (384, 216)
+BACKDROP = "#14171c"
+
+
+def thumbnail(frame: Frame, box: np.ndarray | None = None, color: str = "white") -> bytes:
+    """A JPEG of the whole frame on a 16:9 backdrop, with a box unless that is absent."""
+    picture = (
+        ImageOps.contain(Image.fromarray(frame), SIZE, Image.Resampling.BILINEAR)
+        if min(frame.shape[:2]) * 200 > max(frame.shape[:2])
+        else Image.fromarray(frame).resize(SIZE)
+    )
+    if box is not None and np.isfinite(box).all():
+        x, y, w, h = (box * picture.width / frame.shape[1]).clip(-1e4, 1e4)
+        ImageDraw.Draw(picture).rectangle((x, y, x + w, y + h), outline=color, width=3)
+    output = io.BytesIO()
+    ImageOps.pad(picture, SIZE, color=BACKDROP).save(output, "JPEG", quality=85)
+    return output.getvalue()
+
+
+def cover(subject: Clip | Reader) -> bytes:
+    """The first frame's thumbnail, kept in the cache. Of a folder, only the first image is read."""
+    if isinstance(subject, Reader):
+        return remembered("thumbnails", subject.digest, lambda: thumbnail(subject.read(0)))
+    first = Clip((subject.images() or [subject.file])[0])
+    key = str(first.file.path), first.file.stamp
+    return remembered("thumbnails", key, lambda: thumbnail(first.reader().read(0)))

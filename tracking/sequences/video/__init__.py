@@ -1,0 +1,1 @@
+"""Exact random access to the frames of a video."""

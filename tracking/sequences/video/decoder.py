@@ -1,0 +1,104 @@
+"""A decoder that says which packet each frame came from.
+
+Containers' timestamps may be missing, repeated or changed by a seek. So packets are numbered in file order,
+and each is stamped with its number, which the decoder hands on to the frame.
+"""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from tracking import limits
+from tracking.errors import InputError
+from tracking.sequences.files import File
+
+# Only formats that hold their own pictures. Playlists and the like, whatever their name, open other files.
+# Sound formats are listed so that they can be refused for what they are.
+FORMATS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,h264,hevc,m4v,gif,flv,asf,ogg,ivf,yuv4mpegpipe,wav,mp3,flac,aac"
+MOST_THREADS = 4
+
+
+def open_video(file: File) -> tuple[InputContainer, VideoStream]:
+    if not file.size:
+        raise InputError(f"{file.name} is empty.")
+    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "max_pixels": str(limits.PIXELS)}
+    try:
+        container = av.open(f"file:{file.on_disk()}", options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{file.name} cannot be read as a video: it is damaged, cut short or another kind of file."
+        ) from error
+    streams = [stream for stream in container.streams.video if not stream.disposition & stream.disposition.attached_pic]
+    if not streams:
+        raise InputError(f"{file.name} has no video stream" + (", only audio." if container.streams.audio else "."))
+    if streams[0].codec_context is None:
+        raise InputError(f"{file.name} uses a video codec that cannot be decoded. Convert it to H.264.")
+    limits.check(f"A frame of {file.name}", streams[0].width * streams[0].height, limits.PIXELS, "pixels")
+    return container, streams[0]
+
+
+def packets_of(container: InputContainer, *streams: VideoStream) -> Iterator[Any]:
+    """The packets with any content, as far as the file can be read."""
+    try:
+        yield from (packet for packet in container.demux(*streams) if packet.size)
+    except (av.FFmpegError, IndexError):
+        return
+
+
+class Decoder:
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._open()
+
+    def _open(self) -> None:
+        self._container, self._stream = open_video(self._file)
+        self._codec = self._stream.codec_context
+        self._codec.thread_type = "AUTO"
+        self._codec.thread_count = min((os.cpu_count() or 1) + 1, MOST_THREADS)
+        self._codec.options = {"max_pixels": str(limits.PIXELS)}
+        self._packets = packets_of(self._container, self._stream)
+        self.next_packet = 0
+
+    def seek(self, number: int, position: int, size: int, times: list[int]) -> None:
+        """Go to a key packet, which is recognised by its place in the file. It lies at or after one of `times`."""
+        for time in times if number and position >= 0 else []:
+            try:
+                self._container.seek(time, stream=self._stream)
+            except av.FFmpegError:
+                continue
+            self._packets = packets_of(self._container, self._stream)
+            for packet in self._packets:
+                if (packet.pos, packet.size) == (position, size):
+                    self._packets, self.next_packet = itertools.chain([packet], self._packets), number
+                    return
+                if (packet.pos or 0) > position:
+                    break
+        self._open()
+        self._packets, self.next_packet = itertools.islice(self._packets, number, None), number
+
+    def frames(self, wanted: Callable[[int], bool] = lambda number: True) -> Iterator[VideoFrame]:
+        """Frames in the order shown, each with its packet's number as `pts`. Damaged ones do not appear.
+
+        Packets that are not `wanted` are skipped where the codec marks that no other frame depends on them.
+        """
+        for packet in self._packets:
+            packet.pts = packet.dts = self.next_packet
+            if self._codec.name == "h264":
+                self._codec.skip_frame = "DEFAULT" if wanted(self.next_packet) else "NONREF"
+            self.next_packet += 1
+            yield from self._decode(packet)
+        # A damaged packet that is still in flight interrupts the flush.
+        for _ in range(MOST_THREADS):
+            yield from self._decode(None)
+
+    def _decode(self, packet: Any) -> list[VideoFrame]:
+        try:
+            return self._codec.decode(packet)
+        except av.FFmpegError:
+            return []
