@@ -11,8 +11,7 @@ from tracking.exports import Overlays, boxes_text, export_frame, export_video
 from tracking.figures import style
 from tracking.figures.shapes import ColorBar, Dots, Heatmap, Layer, Line, Picture, Rect, Regions
 from tracking.geometry import Box, corners
-from tracking.runs import Run
-from tracking.runs.run import import_result
+from tracking.runs import Run, import_result
 
 BARE = Overlays(box=False, truth=False, trail=False, status=False)
 BOX = replace(BARE, box=True)

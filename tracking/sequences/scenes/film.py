@@ -91,7 +91,7 @@ class Film:
     def _boxes(self, path: Path) -> Boxes:
         place = self._places[path]
         points = place[..., :2] @ self.subject.outline().T + place[..., 2:]
-        return np.hstack([points.min(axis=2), np.ptp(points, axis=2)])
+        return np.hstack([points.min(axis=2), np.ptp(points, axis=2)]).round(2)
 
     def _visible(self, index: int) -> float:
         """Follow points spread over the target into the frame, and count those that nothing covers."""
