@@ -95,12 +95,12 @@ def file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -
             with atomic(path) as draft:
                 write(draft)
                 note_written(draft.stat().st_size, keep=path.parent)
+            put(kind, key, _checksum(path))
+            return path
         except FileNotFoundError:
             if path.parent.exists():
                 raise
-            return file(kind, key, suffix, write)  # The cache was cleared meanwhile.
-        put(kind, key, _checksum(path))
-    return path
+    return file(kind, key, suffix, write)  # The cache was cleared meanwhile.
 
 
 def peek_file(kind: str, key: object, suffix: str) -> Path | None:

@@ -1,5 +1,6 @@
 """One background call, as its owners see it."""
 
+import os
 import pickle
 import threading
 import uuid
@@ -7,6 +8,8 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future, wait
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
+
+import cloudpickle
 
 from tracking.errors import InputError
 
@@ -28,7 +31,8 @@ class Job:
         label: str = "",
         bulk: bool = False,
     ) -> None:
-        self.call = pickle.dumps((function, args, kwargs or {}))
+        settings = {name: value for name, value in os.environ.items() if name.startswith("TRACKLENS_")}
+        self.call = cloudpickle.dumps((settings, function, args, kwargs or {}))
         self.key: Hashable = uuid.uuid4().hex if key is None else key
         self.label = label
         self.bulk = bulk

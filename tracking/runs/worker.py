@@ -45,7 +45,8 @@ class Worker:
     def _execute(self, call: bytes) -> bytes | Exception:
         self.reported = 0.0
         try:
-            function, args, kwargs = pickle.loads(call)
+            settings, function, args, kwargs = pickle.loads(call)
+            os.environ.update(settings)
             if "progress" in inspect.signature(function).parameters:
                 kwargs["progress"] = self._progress
             return pickle.dumps(function(*args, **kwargs))

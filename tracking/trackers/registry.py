@@ -28,6 +28,8 @@ class Entry:
     overrides: Mapping[str, Value] = field(default_factory=dict)
     """What makes a named variant differ from the tracker that it is built on."""
     variant_of: str = ""
+    random: bool = True
+    """False for a tracker whose result does not depend on the seed."""
     revision: str = ""
     """For a user's own tracker, a fingerprint of its code."""
 
@@ -82,8 +84,10 @@ BUILT_IN = (
     WMIL,
     Entry("pf", "PF", "A particle filter on colour histograms.", ParticleFilterParameters, ParticleFilter),
     Entry("mil", "MIL", "OpenCV's online multiple-instance learning.", Parameters, opencv.Mil),
-    Entry("csrt", "CSRT", "OpenCV's correlation filter with spatial reliability.", Parameters, opencv.Csrt),
-    Entry("kcf", "KCF", "OpenCV's kernelised correlation filter.", Parameters, opencv.Kcf),
+    Entry(
+        "csrt", "CSRT", "OpenCV's correlation filter with spatial reliability.", Parameters, opencv.Csrt, random=False
+    ),
+    Entry("kcf", "KCF", "OpenCV's kernelised correlation filter.", Parameters, opencv.Kcf, random=False),
     Entry("oab", "OAB", "OpenCV's online AdaBoost.", Parameters, opencv.Boosting),
 )
 

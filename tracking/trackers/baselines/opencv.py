@@ -1,5 +1,8 @@
 """OpenCV's trackers, behind the same protocol. They report a box and whether they found it, and no more."""
 
+import ctypes
+import os
+import threading
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +16,9 @@ SMALLEST_SIDE = 6
 """Below this, the search for Haar-like features in OpenCV's MIL and Boosting never ends."""
 MARGIN = 4
 """MIL and Boosting need this much room around the box to draw their samples."""
+
+_one_at_a_time = threading.Lock()
+"""MIL and Boosting also draw from C's `rand`, which the whole process shares."""
 
 
 class OpenCvTracker(Tracker[Parameters]):
@@ -50,11 +56,14 @@ class OpenCvTracker(Tracker[Parameters]):
     def _call(self, method: Any, frame: Frame, random: np.random.Generator, *arguments: object) -> Any:
         import cv2
 
-        cv2.setRNGSeed(int(random.integers(2**31)))
-        try:
-            return method(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR), *arguments)
-        except cv2.error:
-            return "failed"
+        with _one_at_a_time:
+            seed = int(random.integers(2**31))
+            cv2.setRNGSeed(seed)
+            ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(seed)
+            try:
+                return method(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR), *arguments)
+            except cv2.error:
+                return "failed"
 
 
 class Mil(OpenCvTracker):

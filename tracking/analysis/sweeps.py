@@ -1,0 +1,262 @@
+"""Sweeps and benchmarks: every combination of some settings, on some sequences, repeated over seeds.
+
+An axis is a tracker's parameter, a scene's setting ("scene.occlusion"), or "tracker", as in a benchmark.
+"""
+
+import itertools
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tracking import limits
+from tracking.analysis import metrics
+from tracking.errors import InputError
+from tracking.geometry import Box, start_box
+from tracking.runs.batch import Outcome, run_all
+from tracking.runs.recipe import Recipe
+from tracking.runs.run import opened
+from tracking.sequences import Sequence
+from tracking.sequences.scenes import Scene, read_scene
+from tracking.trackers.parameters import Declaration, Value
+from tracking.trackers.registry import entries, lookup
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source = Sequence | str | os.PathLike[str]
+
+SCENE = "scene."
+MEASURES = {**metrics.TITLES, "confidence": "Mean confidence", "fps": "Frames per second", "ms": "ms per frame"}
+LOWER_IS_BETTER = {*metrics.LOWER_IS_BETTER, "ms"}
+COLUMNS = ("sequence", "tracker", "preset", "seed", "x", "y", "w", "h", "frames", *MEASURES, "error")
+"""The columns of every table. The others are its axes."""
+JITTER = 0.05
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The runs of a sweep, and the start of each one's row in its table."""
+
+    recipes: tuple[Recipe, ...]
+    rows: tuple[dict[str, Any], ...]
+
+    def table(self, results: Mapping[int, Mapping[str, Any]]) -> "pd.DataFrame":
+        """One row for each run. A run that is not among `results` has no measures yet."""
+        import pandas as pd
+
+        blank = dict.fromkeys(MEASURES, math.nan) | {"error": ""}
+        return pd.DataFrame([{**row, **blank, **results.get(position, {})} for position, row in enumerate(self.rows)])
+
+    def run(
+        self,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> "pd.DataFrame":
+        results = {}
+        with closing(run_all(self.recipes, workers, scheduler)) as outcomes:
+            for position, outcome in outcomes:
+                results[position] = measured(outcome)
+                if progress:
+                    progress(len(results), len(self.recipes))
+        if all("error" in result for result in results.values()):
+            raise InputError(results[0]["error"])
+        return self.table(results)
+
+
+def sweep(
+    sequences: Source | Iterable[Source],
+    tracker: str,
+    grid: Mapping[str, Iterable[object] | None],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Run every combination in `grid`, and return one row for each run. `options` are those of `plan`."""
+    return plan(sequences, tracker, grid, **options).run(workers, scheduler, progress)
+
+
+def benchmark(
+    sequences: Source | Iterable[Source], trackers: Iterable[str] | None = None, **options: Any
+) -> "pd.DataFrame":
+    """Run each tracker (NAME[:PRESET][:KEY=VALUE…]) on each sequence, from its exact first box."""
+    return sweep(sequences, "mkb", {"tracker": trackers}, **{"jitter": 0.0, **options})
+
+
+def plan(
+    sequences: Source | Iterable[Source],
+    tracker: str,
+    grid: Mapping[str, Iterable[object] | None],
+    *,
+    preset: str = "tuned",
+    seeds: int = 3,
+    jitter: float = JITTER,
+    box: Iterable[float] | None = None,
+    parameters: Mapping[str, object] | None = None,
+) -> Plan:
+    """Check a sweep and list its runs. An axis without values gets five around the current one.
+
+    Seed 0 starts from the exact box. Each later seed also moves and resizes it, by up to `jitter` of its size.
+    """
+    clips = [opened(s) for s in ([sequences] if isinstance(sequences, Sequence | str | os.PathLike) else sequences)]
+    if not clips:
+        raise InputError("Choose at least one sequence.")
+    if not 1 <= len(grid) <= 2:
+        raise InputError(f"A sweep has one or two parameters, not {len(grid)}.")
+    seeds = int(Declaration(3, "", "The number of seeds", 1, limits.SWEEP_RUNS).read(seeds))
+    jitter = float(Declaration(JITTER, "", "The jitter", 0, 0.5).read(jitter))
+    box, parameters = None if box is None else tuple(box), dict(parameters or {})
+    axes = dict(_axis(name, values, grid, tracker, preset, parameters) for name, values in grid.items())
+    if len(axes) < len(grid):
+        raise InputError("A sweep's two parameters must differ.")
+    limits.check("This sweep", math.prod(map(len, axes.values())) * len(clips) * seeds, limits.SWEEP_RUNS, "runs")
+
+    recipes, rows = [], []
+    for values in itertools.product(*axes.values()):
+        setting = dict(zip(axes, values, strict=True))
+        name, its_preset, changes = read_tracker(str(setting.get("tracker", tracker)), preset)
+        scene = {axis.removeprefix(SCENE): value for axis, value in setting.items() if axis.startswith(SCENE)}
+        swept = {axis: value for axis, value in setting.items() if axis != "tracker" and not axis.startswith(SCENE)}
+        columns = {(f"{axis} (set)" if axis in swept and axis in COLUMNS else axis): setting[axis] for axis in axes}
+        for clip, title in zip(clips, distinct([clip.name for clip in clips]), strict=True):
+            sequence = _rebuilt(clip, scene) if scene else clip
+            base = Recipe.of(sequence, name, None if scene else box, its_preset, 0, {**parameters, **changes, **swept})
+            for seed in range(seeds):
+                start = jittered(base.box, seed, jitter, sequence.size)
+                recipes.append(replace(base, box=start, seed=seed if base.entry.random else 0))
+                row = {"sequence": title, "tracker": name, **columns, "preset": base.preset, "seed": seed}
+                rows.append({**row, **start._asdict(), "frames": len(sequence)})
+    return Plan(tuple(recipes), tuple(rows))
+
+
+def measured(outcome: Outcome) -> dict[str, Any]:
+    """A run's part of its row."""
+    if isinstance(outcome, InputError):
+        return {"error": str(outcome)}
+    speed = {"fps": outcome.fps, "ms": 1000 / outcome.fps}
+    return {**outcome.metrics, "confidence": float(outcome.confidences.mean()), **speed}
+
+
+def axes_of(table: "pd.DataFrame") -> list[str]:
+    """The columns that a table sweeps."""
+    axes = [column for column in table.columns if column not in COLUMNS]
+    return [*axes, "tracker"] if table["tracker"].nunique() > 1 or not axes else axes
+
+
+def read_tracker(text: str, preset: str = "tuned") -> tuple[str, str, dict[str, str]]:
+    """The name, preset and changes in NAME[:PRESET][:KEY=VALUE…]."""
+    name, *rest = text.strip().removeprefix("opencv:").split(":")
+    if rest and "=" not in rest[0]:
+        preset = rest.pop(0)
+    return lookup(name).name, preset, dict(map(read_assignment, rest))
+
+
+def read_assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise InputError(f"A setting is written KEY=VALUE, not {text!r}.")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def read_values(text: str, declaration: Declaration) -> list[Value]:
+    """An axis's values from "1, 2, 5", or from "LOW:HIGH:COUNT" for evenly spaced ones."""
+    if text.count(":") != 2 or isinstance(declaration.default, bool | str):
+        return [declaration.read(part) for part in text.split(",") if part.strip()]
+    low, high, count = text.split(":")
+    steps = Declaration(5, "", "The number of values", 1, limits.SWEEP_RUNS).read(count)
+    return _rounded(np.linspace(float(declaration.read(low)), float(declaration.read(high)), int(steps)), declaration)
+
+
+def suggested_values(declaration: Declaration, current: Value) -> list[Value]:
+    """Every choice, or about five numbers that include the current one."""
+    if isinstance(current, bool | str):
+        return [False, True] if isinstance(current, bool) else list(declaration.choices)
+    low, high = declaration.low, declaration.high
+    if current > 0 and (4 * current <= high or math.isinf(low)):
+        numbers = current * 2.0 ** np.arange(-2, 3)
+    else:
+        numbers = np.linspace(
+            max(low, current - 2) if math.isinf(low) else low, current + 2 if math.isinf(high) else high, 5
+        )
+    rounded = _rounded(numbers.clip(low, high), declaration)
+    rounded[int(np.abs(np.array(rounded) - current).argmin())] = current
+    return rounded
+
+
+def declaration_of(axis: str, tracker: str, preset: str, parameters: Mapping[str, object]) -> tuple[Declaration, Value]:
+    """An axis's declaration and its current value."""
+    name, preset, changes = read_tracker(tracker, preset)
+    values = Scene() if axis.startswith(SCENE) else lookup(name).parameters(preset, **{**parameters, **changes})
+    field = axis.removeprefix(SCENE)
+    if field not in values.declarations():
+        values.changed(**{field: None})  # Raises, with the closest name.
+    return values.declarations()[field], getattr(values, field)
+
+
+def jittered(box: Box, seed: int, jitter: float, size: tuple[int, int]) -> Box:
+    """The start box of one repeat. Every setting gets the same one."""
+    if seed and jitter:
+        dx, dy, dw, dh = np.random.default_rng(seed).uniform(-jitter, jitter, 4)
+        cx, cy = box.center
+        with suppress(InputError):
+            return start_box(Box.around(cx + dx * box.w, cy + dy * box.h, box.w * (1 + dw), box.h * (1 + dh)), *size)
+    return box
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with repeats numbered."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return numbered
+
+
+def _axis(
+    name: str,
+    values: Iterable[object] | None,
+    grid: Mapping[str, Iterable[object] | None],
+    tracker: str,
+    preset: str,
+    parameters: Mapping[str, object],
+) -> tuple[str, list[Value]]:
+    name = name.strip().replace("-", "_")
+    checked: list[Value]
+    if name == "tracker":
+        names = [name for name in ("mkb", "wmil", "csrt") if name in entries()] if values is None else values
+        checked = [str(item).strip() for item in (names.split(",") if isinstance(names, str) else names)]
+    else:
+        if "tracker" in grid:
+            tracker = str(_axis("tracker", grid["tracker"], {}, tracker, preset, parameters)[1][0])
+        declaration, current = declaration_of(name, tracker, preset, parameters)
+        if values is None:
+            checked = suggested_values(declaration, current)
+        elif isinstance(values, str) or not isinstance(values, Iterable):
+            checked = read_values(str(values), declaration)
+        else:
+            checked = [declaration.read(value) for value in itertools.islice(values, limits.SWEEP_RUNS + 1)]
+    if not checked:
+        raise InputError(f"Give at least one value for {name}.")
+    return name, list(dict.fromkeys(checked))
+
+
+def _rounded(numbers: Iterable[float], declaration: Declaration) -> list[Value]:
+    whole = isinstance(declaration.default, int)
+    return list(dict.fromkeys(round(number) if whole else float(f"{number:.6g}") for number in numbers))
+
+
+def _rebuilt(clip: Sequence, changes: Mapping[str, Value]) -> Sequence:
+    if not clip.ref.source.startswith(("demo:", "scene:")):
+        raise InputError(f"{clip.name} is not a generated scene, so it has no setting {next(iter(changes))}.")
+    scene = read_scene(clip.ref.source).changed(**changes)
+    whole = scene.open()
+    return whole.changed(id=scene.source) if len(clip) == clip.reader.count else whole.trim(clip.start, clip.stop)

@@ -1,0 +1,175 @@
+"""Options and output that several commands share."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tracking.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tracking.analysis.sweeps import Plan
+    from tracking.sequences import Sequence
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("--box", metavar="X,Y,W,H", help="the start box, 0-based (default: the ground truth's first)")
+    group.add_argument("--truth", metavar="FILE", help="ground truth (default: found beside the frames)")
+    group.add_argument("--no-truth", dest="truth", action="store_const", const=False, help="use no ground truth")
+    group.add_argument("--target", help="which object, where the ground truth has several")
+    group.add_argument("--first-frame", type=int, metavar="N", help="the frame that the first row of truth belongs to")
+    group.add_argument("--origin", type=int, choices=(0, 1), help="the first pixel's number in the ground truth")
+    group.add_argument("--frames", metavar="START:STOP", help="use only these frames, from 0, STOP left out")
+
+
+def add_tracker(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tracker", default="mkb", metavar="NAME", help="see `tracklens trackers` (default: mkb)")
+    parser.add_argument("--preset", default="tuned", metavar="NAME", help="tuned or paper (default: tuned)")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter")
+
+
+def add_batch(parser: argparse.ArgumentParser, jitter: float, out: str | None = None) -> None:
+    group = parser.add_argument_group("repeats and output")
+    group.add_argument("--seeds", type=int, default=3, metavar="N", help="repeats of each setting (default: 3)")
+    group.add_argument(
+        "--jitter",
+        type=float,
+        default=jitter,
+        metavar="SHARE",
+        help=f"how far a repeat moves the start box, as a share of its size (default: {jitter:g})",
+    )
+    group.add_argument("--workers", type=int, metavar="N", help="processes to use (default: all cores)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    default = f" (default: {out})" if out else ""
+    group.add_argument("--out", type=Path, default=out, metavar="FILE", help=f"save a CSV row for each run{default}")
+    group.add_argument("--results", type=Path, metavar="FOLDER", help="save every run's boxes")
+    group.add_argument("--layout", choices=("otb", "got10k", "csv"), default="otb", help="of --results (default: otb)")
+
+
+def open_input(source: str, arguments: argparse.Namespace) -> "Sequence":
+    from tracking.sequences import open_sequence
+
+    sequence = open_sequence(
+        source, arguments.truth, target=arguments.target, first_frame=arguments.first_frame, origin=arguments.origin
+    )
+    for note in sequence.notes:
+        print(note, file=sys.stderr)
+    if arguments.frames is None:
+        return sequence
+    if not (match := re.fullmatch(r"(\d*):(\d*)", arguments.frames)):
+        raise InputError(f"--frames is written START:STOP, not {arguments.frames!r}.")
+    return sequence.trim(int(match[1] or 0), int(match[2]) if match[2] else None)
+
+
+def annotated(sources: list[str], only: str | None = None) -> "list[Sequence]":
+    """The sequences with ground truth in these folders. `only` lists the names to keep."""
+    from tracking.sequences import find_sequences, open_sequence
+
+    found = [
+        s for source in sources for s in (find_sequences(source) if Path(source).is_dir() else [open_sequence(source)])
+    ]
+    if not found:
+        raise InputError(f"There is no sequence with ground truth in {', '.join(sources)}.")
+    if only is None:
+        return found
+    kept = []
+    for name in only.split(","):
+        if not (
+            named := [s for s in found if name.strip().lower() in (s.name.lower(), s.name.lower().rpartition(".")[0])]
+        ):
+            raise InputError(f"There is no sequence {name!r}. Choose from {', '.join(s.name for s in found)}.")
+        kept += [sequence for sequence in named if sequence not in kept]
+    return kept
+
+
+def start_box(arguments: argparse.Namespace) -> tuple[float, ...] | None:
+    if arguments.box is None:
+        return None
+    try:
+        x, y, w, h = map(float, re.split(r"[,\s]+", arguments.box.strip("()[] ")))
+    except ValueError:
+        raise InputError(f"--box is four numbers, X,Y,W,H, not {arguments.box!r}.") from None
+    return x, y, w, h
+
+
+def changes(arguments: argparse.Namespace) -> dict[str, str]:
+    from tracking.analysis.sweeps import read_assignment
+
+    return dict(map(read_assignment, arguments.set))
+
+
+def check_output(path: Path | None, *inputs: object) -> None:
+    """Refuse, before any work, a file that cannot be written or that is one of the inputs."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path} cannot be written, because {folder} is not a folder that you may write to.")
+    if any(isinstance(source, str) and Path(source).resolve() == path.resolve() for source in inputs):
+        raise InputError(f"{path} is one of the inputs. Save under another name.")
+
+
+def save(path: Path, text: str) -> None:
+    from tracking.storage import atomic
+
+    if path.exists() and not path.is_file():  # A pipe, or standard output.
+        path.write_text(text, "utf-8")
+        return
+    with atomic(path.resolve()) as draft:
+        draft.write_text(text, "utf-8")
+    print(f"Saved {path}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(description: str, unit: str) -> Iterator[Callable[..., None]]:
+    """A `progress(done, total)` that draws on standard error from its first call on."""
+    from tqdm import tqdm
+
+    bars: list[Any] = []
+
+    def progress(done: int, total: int, preview: object = None) -> None:
+        if not bars:
+            bars.append(
+                tqdm(total=total, desc=description, unit=f" {unit}", mininterval=0.1 if sys.stderr.isatty() else 5)
+            )
+        bars[0].update(done - bars[0].n)
+
+    try:
+        yield progress
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
+    """Run a sweep with a progress bar, and save what the options ask for."""
+    from tracking.exports.layouts import save_results, table_csv
+    from tracking.runs import run_recipe
+
+    check_output(arguments.out, getattr(arguments, "truth", None))
+    with progress_bar("Tracking", "runs") as progress:
+        table = plan.run(arguments.workers, arguments.scheduler, progress)
+    for (sequence, tracker, error), _ in table[table["error"] != ""].groupby(["sequence", "tracker", "error"]):
+        print(f"{tracker} failed on {sequence}: {error}", file=sys.stderr)
+    if arguments.out:
+        save(arguments.out, table_csv(table))
+    if arguments.results:
+        recipes = (recipe for recipe, error in zip(plan.recipes, table["error"], strict=True) if not error)
+        save_results((run_recipe(recipe, checkpoints=False) for recipe in recipes), arguments.results, arguments.layout)
+        print(f"Saved {arguments.results}", file=sys.stderr)
+    return table
+
+
+def show(table: "pd.DataFrame", index: bool = False) -> None:
+    from tracking.analysis.papers import printed
+
+    print(printed(table).rename_axis(index=None).to_string(index=index), end="\n\n")
