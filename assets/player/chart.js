@@ -1,0 +1,119 @@
+// A Plotly chart in the page's colours. On a time chart the video's cursor moves, and a click seeks.
+
+import { cursor, element, iconButton, installStyles, load } from "./common.js";
+
+const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
+let plotlyLoaded;
+
+function loadPlotly(src) {
+  plotlyLoaded ??= new Promise((onload, onerror) => {
+    if (src) document.head.append(element("script", { src, onload, onerror }));
+    else onload();
+  });
+  return plotlyLoaded;
+}
+
+function csvCell(value) {
+  if (typeof value !== "string") return Number.isNaN(value) ? "" : String(value ?? "");
+  const text = new DOMParser().parseFromString(value, "text/html").body.textContent; // Plotly's labels are markup.
+  return `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`; // A spreadsheet must not run it.
+}
+
+/** One row for each point or heatmap cell. */
+function csvOf(traces) {
+  const rows = [["series", "x", "y", "value"]];
+  for (const { name, x, y, z, marker } of traces) {
+    if (z?.[0]?.length) {
+      z.forEach((line, row) => line.forEach((value, at) => rows.push([name, x?.[at] ?? at, y?.[row] ?? row, value])));
+    } else {
+      const values = z ?? (typeof marker?.color?.[0] === "number" ? marker.color : []);
+      Array.from(y ?? x ?? []).forEach((_, at) => rows.push([name, x ? x[at] : at, y?.[at], values[at]]));
+    }
+  }
+  return rows.map((row) => row.map(csvCell).join(",")).join("\r\n");
+}
+
+export class Chart {
+  constructor(parent, listener = () => {}) {
+    installStyles();
+    this.listener = listener;
+    this.plot = element("div");
+    this.needle = element("div", { className: "tl-needle", hidden: true });
+    const save = iconButton("download", "Download the data as CSV", () => this.#download());
+    this.node = parent.appendChild(element("div", { className: "tl-chart" }, this.plot, this.needle, save));
+    // Plotly covers the page during a press, so the release is heard on the window.
+    this.plot.addEventListener("pointerdown", (press) => {
+      addEventListener("pointerup", (release) => this.#seek(press, release), { once: true });
+    });
+    this.observer = new ResizeObserver(() => this.#draw());
+    this.observer.observe(this.node);
+    cursor.followers.add(this);
+  }
+
+  close() {
+    this.closed = true;
+    cursor.followers.delete(this);
+    this.observer.disconnect();
+    window.Plotly?.purge(this.plot);
+    this.node.remove();
+  }
+
+  /** `spec.figure` is the figure's JSON text, or `spec.url` its address. */
+  async update(spec) {
+    const same = this.spec && spec.figure === this.spec.figure && spec.url === this.spec.url;
+    this.spec = spec;
+    this.node.style.height = `${spec.height}px`;
+    this.node.classList.toggle("tl-pointing", spec.time || spec.clickable);
+    if (same) return this.#draw();
+    const [figure] = await Promise.all([load(spec.url ?? JSON.parse(spec.figure)), loadPlotly(spec.plotly)]);
+    if (spec.figure !== this.spec.figure || spec.url !== this.spec.url) return;
+    Object.assign(this, { figure, drawn: null });
+    this.#draw();
+  }
+
+  async #draw() {
+    if (!this.figure || this.closed) return;
+    const { color, fontSize } = getComputedStyle(this.node);
+    const width = this.node.clientWidth;
+    const look = [color, fontSize, width].join();
+    if (!width || look === this.drawn) return;
+    this.drawn = look;
+    const { data, layout } = this.figure;
+    const font = { color, size: parseFloat(fontSize), ...layout.font };
+    await Plotly.react(this.plot, data, { dragmode: false, ...layout, font, width, height: this.spec.height }, CONFIG);
+    if (this.closed) return;
+    if (!this.node.dataset.drawn) {
+      this.plot.on("plotly_afterplot", () => this.move());
+      this.plot.on("plotly_click", ({ points: [{ x, y, curveNumber, pointNumber, customdata }] }) => {
+        const point = { x, y, curve: curveNumber, index: pointNumber, customdata: customdata ?? null };
+        if (ArrayBuffer.isView(customdata)) point.customdata = Array.from(customdata);
+        if (this.spec.clickable) this.listener("click", { point, serial: Date.now() });
+      });
+    }
+    this.node.dataset.drawn = Number(this.node.dataset.drawn ?? 0) + 1;
+    this.move();
+  }
+
+  move() {
+    const { xaxis, _size: area } = (this.spec?.time && this.plot._fullLayout) || {};
+    const x = xaxis?.l2p?.(cursor.frame);
+    this.needle.hidden = !(cursor.player && x >= -1 && x <= xaxis._length + 1);
+    if (this.needle.hidden) return;
+    const style = { transform: `translateX(${xaxis._offset + x}px)`, top: `${area.t}px`, height: `${area.h}px` };
+    Object.assign(this.needle.style, style);
+  }
+
+  #seek(press, release) {
+    const { xaxis, _size: area } = (this.spec.time && this.plot._fullLayout) || {};
+    if (!xaxis || Math.hypot(release.clientX - press.clientX, release.clientY - press.clientY) > 5) return;
+    const corner = this.plot.getBoundingClientRect();
+    const [x, y] = [press.clientX - corner.left - xaxis._offset, press.clientY - corner.top - area.t];
+    if (x >= 0 && x <= xaxis._length && y >= 0 && y <= area.h) cursor.player?.seek(xaxis.p2l(x));
+  }
+
+  #download() {
+    const href = URL.createObjectURL(new Blob(["\ufeff", csvOf(this.plot._fullData)], { type: "text/csv" }));
+    element("a", { href, download: `${this.spec.name}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  }
+}

@@ -1,0 +1,97 @@
+// The ways in: Streamlit components, and a page of its own (the HTML report, Jupyter).
+
+import { Chart } from "./chart.js";
+import { cursor } from "./common.js";
+import { Player } from "./player.js";
+
+const REPORT_MS = 150; // While a key is held or the timeline dragged, Python hears of it this often.
+
+/** Streamlit calls a component again for each new `data`, so the widget lives on its parent element. */
+function component(parent, create, data) {
+  const widget = (parent.widget ??= create());
+  widget.update(data);
+  return () =>
+    setTimeout(() => {
+      if (parent.isConnected || parent.widget !== widget) return;
+      parent.widget = null;
+      widget.close();
+    });
+}
+
+function throttled(send) {
+  let waiting = null;
+  let timer = null;
+  const flush = () => {
+    timer = waiting && setTimeout(flush, REPORT_MS);
+    if (waiting) send(waiting);
+    waiting = null;
+  };
+  return (detail) => {
+    waiting = detail;
+    if (!timer) flush();
+  };
+}
+
+function replaceQuery(query) {
+  // Replacing, where Streamlit would push, keeps the Back button for pages rather than for frames.
+  history.replaceState(history.state, "", location.pathname + (query ? `?${query}` : ""));
+}
+
+function noteInAddress({ frame, overlays }) {
+  const query = new URLSearchParams(location.search);
+  query.set("frame", frame);
+  query.set("overlays", overlays.join());
+  replaceQuery(query.toString().replaceAll("%2C", ",").replaceAll("%3A", ":"));
+}
+
+let lastPlayer = null; // Python does not hear of playback, so the next page's player asks this one where it was.
+
+export function mountPlayer({ data, parentElement, setStateValue }) {
+  parentElement.report = setStateValue;
+  const create = () => {
+    const moved = throttled((detail) => {
+      if (!parentElement.isConnected) return;
+      noteInAddress(detail);
+      parentElement.report("cursor", detail);
+    });
+    return new Player(parentElement, (name, detail) => {
+      if (name !== "cursor") parentElement.report(name, detail);
+      else if (parentElement.widget.spec.follow) moved(detail);
+    });
+  };
+  const previous = !parentElement.widget && data.follow && !lastPlayer?.live && lastPlayer;
+  const cleanup = component(parentElement, create, data);
+  const player = parentElement.widget;
+  if (previous && previous.spec.cue === data.cue && previous.spec.clip.video === data.clip.video) {
+    player.footage.pause();
+    player.footage.seek(previous.footage.wanted);
+    player.set({ overlays: previous.overlays });
+    if (previous.footage.wanted !== data.frame) player.send("cursor");
+  }
+  if (data.follow) lastPlayer = player;
+  return cleanup;
+}
+
+export function mountLive({ data, parentElement }) {
+  const create = () => {
+    let player;
+    return { update: (live) => (player = cursor.player)?.preview(live), close: () => player?.preview(null) };
+  };
+  return component(parentElement, create, data);
+}
+
+export function mountChart({ data, parentElement, setStateValue }) {
+  parentElement.report = setStateValue;
+  return component(parentElement, () => new Chart(parentElement, (...event) => parentElement.report(...event)), data);
+}
+
+/** Keep the address bar equal to the app's state. */
+export function mountAddress({ data }) {
+  replaceQuery(data.query);
+}
+
+export async function mountStandalone(parent, spec, charts, base64) {
+  const video = URL.createObjectURL(await (await fetch(`data:video/mp4;base64,${base64}`)).blob());
+  new Player(parent).update({ ...spec, clip: { ...spec.clip, video } });
+  charts.forEach((chart) => new Chart(parent).update(chart));
+}

@@ -1,0 +1,159 @@
+// The picture with everything drawn on it, in one pane or in one pane for each run.
+
+import { Tip, clamp, element, freshContext } from "./common.js";
+import { dragged, gripAt, gripCursor, paintEditable } from "./editor.js";
+import { centre, describeFrame, paintRun, paintShapes, plate, screenBox, tipAt } from "./paint.js";
+
+const ZOOM_CONTEXT = 3.5; // Zoomed in, a pane spans this many target sizes.
+const ZOOM_STEADYING = 6; // The camera follows the target's mean over this many frames either way.
+const DRAG_START = 4; // Screen pixels that tell a drag from a click.
+
+export const paneColumns = (count) => Math.ceil(Math.sqrt(count));
+
+export class Stage {
+  constructor(player) {
+    this.player = player;
+    this.views = [];
+    this.canvas = element("canvas", { role: "img", ariaLabel: "The current frame, with overlays" });
+    this.node = element("div", { className: "tl-stage" }, this.canvas);
+    this.tip = new Tip(this.node);
+    this.canvas.onpointerdown = (event) => this.#press(event);
+    this.canvas.onpointermove = (event) => (this.drag ? this.#drag(event) : this.#hover(event));
+    this.canvas.onpointerup = (event) => this.#release(event);
+    this.canvas.onpointercancel = () => {
+      this.drag = null;
+      this.draw();
+    };
+  }
+
+  resize() {
+    this.size = [this.node.clientWidth, this.node.clientHeight];
+    this.draw();
+  }
+
+  draw() {
+    const { footage, runs, sideBySide } = this.player;
+    if (!this.size?.[0] || !footage) return;
+    const [width, height] = this.size;
+    const context = freshContext(this.canvas, width, height);
+    const panes = sideBySide && runs.length ? runs.map((run) => [run]) : [runs];
+    const columns = paneColumns(panes.length);
+    const [across, down] = [width / columns, height / Math.ceil(panes.length / columns)];
+    const gap = panes.length > 1 ? 1 : 0;
+    this.views = panes.map((paneRuns, index) => {
+      const [left, top] = [(index % columns) * across + gap, Math.floor(index / columns) * down + gap];
+      const view = this.#view({ left, top, width: across - 2 * gap, height: down - 2 * gap }, paneRuns);
+      context.save();
+      context.beginPath();
+      context.rect(view.left, view.top, view.width, view.height);
+      context.clip();
+      if (footage.picture) this.#drawPane(context, view, paneRuns);
+      const note = footage.problem || (footage.picture ? this.player.spec.hint : "Opening the clip…");
+      if (note && !this.drag) plate(context, view, note, left + 8, top + view.height - view.type * 1.6 - 8);
+      context.restore();
+      return view;
+    });
+  }
+
+  #view(pane, runs) {
+    const { width, height } = this.player.footage.clip;
+    const type = clamp(pane.width / 58, 12, 22);
+    const whole = Math.min(pane.width / width, pane.height / height);
+    const target = this.player.overlays.zoom ? this.#target(runs) : null;
+    const close = target && Math.min(pane.width, pane.height) / (ZOOM_CONTEXT * Math.sqrt(target[2] * target[3]));
+    const scale = target ? Math.max(whole, close) : whole;
+    const [cx, cy] = target ? centre(target) : [width / 2, height / 2];
+    const place = (room, length, middle) =>
+      length * scale <= room ? (room - length * scale) / 2 : clamp(room / 2 - middle * scale, room - length * scale, 0);
+    return { ...pane, type, scale, x: pane.left + place(pane.width, width, cx), y: pane.top + place(pane.height, height, cy) };
+  }
+
+  #target(runs) {
+    const frame = Math.max(this.player.footage.shown, 0);
+    const track = runs[0]?.boxes ?? this.player.truth ?? [];
+    const near = track.slice(Math.max(frame - ZOOM_STEADYING, 0), frame + ZOOM_STEADYING + 1).filter(Boolean);
+    if (!near.length) return this.player.spec.box;
+    const mean = [0, 1, 2, 3].map((part) => near.reduce((sum, box) => sum + box[part], 0) / near.length);
+    const now = track[frame] ?? mean;
+    return Math.hypot(now[0] - mean[0], now[1] - mean[1]) < Math.sqrt(now[2] * now[3]) ? mean : now;
+  }
+
+  #drawPane(context, view, runs) {
+    const { player } = this;
+    const { picture, shown: frame, clip } = player.footage;
+    const { overlays, spec } = player;
+    context.drawImage(picture, ...screenBox(view, [0, 0, clip.width, clip.height]));
+    context.globalAlpha = player.opacity;
+    paintShapes(context, view, player.layerShapes());
+    context.globalAlpha = 1;
+    const truth = player.truth?.[frame];
+    if (overlays.truth && truth && !spec.keyframes) {
+      paintShapes(context, view, [{ kind: "rect", box: truth, color: PALETTE.truth, dashed: true }]);
+    }
+    const alone = player.runs.length === 1;
+    runs.toReversed().forEach((run) => paintRun(context, view, run, frame, overlays, alone));
+    paintShapes(context, view, player.frameShapes());
+    const editable = this.drag?.result ?? player.editableBox();
+    if (editable) paintEditable(context, view, editable, spec.keyframes ? PALETTE.truth : PALETTE.probe);
+
+    let y = Math.max(view.top, view.y) + 8;
+    for (const run of runs) {
+      const text = [run.label, overlays.status && describeFrame(run, frame)].filter(Boolean).join("  ·  ");
+      const dot = alone ? PALETTE.statuses[run.statuses[frame]] : run.color;
+      if (text) y += plate(context, view, text, Math.max(view.left, view.x) + 8, y, { dot }) + 3;
+    }
+  }
+
+  #viewAt({ offsetX: x, offsetY: y }) {
+    return this.views.findLast((view) => x >= view.left && y >= view.top) ?? this.views[0];
+  }
+
+  #point(event, view) {
+    const corner = this.canvas.getBoundingClientRect();
+    return [(event.clientX - corner.left - view.x) / view.scale, (event.clientY - corner.top - view.y) / view.scale];
+  }
+
+  #hover(event) {
+    const { player } = this;
+    const view = this.#viewAt(event);
+    if (!view) return;
+    const point = this.#point(event, view);
+    const grip = gripAt(player.editableBox(), point, view.scale, event.pointerType);
+    this.canvas.style.cursor = player.spec.editing ? gripCursor(grip) : player.spec.probing ? "crosshair" : "pointer";
+    const shapes = [...player.layerShapes(), ...player.frameShapes()];
+    this.tip.show(tipAt(this.canvas.getContext("2d"), shapes, point), event.offsetX, event.offsetY);
+  }
+
+  #press(event) {
+    const { player } = this;
+    const view = this.#viewAt(event);
+    if (event.button || !event.isPrimary || !view || !player.footage.picture) return;
+    if (player.spec.editing || player.spec.probing) player.pause();
+    const [from, box] = [this.#point(event, view), player.editableBox()];
+    this.drag = { view, from, box, grip: gripAt(box, from, view.scale, event.pointerType), moved: false, result: null };
+    this.canvas.setPointerCapture(event.pointerId);
+  }
+
+  #drag(event) {
+    const { drag, player } = this;
+    const to = this.#point(event, drag.view);
+    drag.moved ||= Math.hypot(to[0] - drag.from[0], to[1] - drag.from[1]) * drag.view.scale > DRAG_START;
+    if (!drag.moved || !player.spec.editing) return;
+    drag.result = dragged(drag.box, drag.grip, drag.from, to, player.footage.clip);
+    this.draw();
+  }
+
+  #release(event) {
+    const { drag, player } = this;
+    if (!drag) return;
+    this.#drag(event);
+    this.drag = null;
+    const [x, y] = drag.from;
+    const { width, height } = player.footage.clip;
+    if (drag.result) player.commitBox(drag.result);
+    else if (!drag.moved && player.spec.probing) {
+      if (x >= 0 && y >= 0 && x < width && y < height) player.send("click", { x, y });
+    } else if (!drag.moved && !player.spec.editing) player.togglePlay();
+    this.draw();
+  }
+}

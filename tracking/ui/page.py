@@ -1,0 +1,134 @@
+"""What most pages share: the current run's name, the way to get that run, and the ways out."""
+
+from typing import Any, NoReturn
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tracking.analysis import sweeps
+from tracking.runs import Recipe, Remembered, Run, run_job, start_run
+from tracking.runs.jobs import Job
+from tracking.ui import state
+from tracking.ui.notices import guarded, plain, show_refusal
+from tracking.ui.playback import live_preview, player
+from tracking.ui.progress import job_progress
+from tracking.ui.visitors import history, visitor
+
+LISTED_RUNS = 50
+
+
+class PageEnd(Exception):
+    """Ends a page's script, but lets the shell finish."""
+
+
+def stop() -> NoReturn:
+    raise PageEnd
+
+
+def go(page: str) -> NoReturn:
+    """Open another page. It works in a callback too."""
+    state.tab().destination = page
+    st.rerun()
+
+
+def controls(key: str, **options: Any) -> DeltaGenerator:
+    """A container that presenter mode hides."""
+    return st.container(key=f"controls-{key}", **options)
+
+
+def empty_state(message: str, button: str, page: str) -> None:
+    """Say what is missing, with the button that leads to it."""
+    with st.container(border=True, horizontal_alignment="center"):
+        st.markdown(message, text_alignment="center")
+        st.button(button, type="primary", on_click=go, args=(page,))
+
+
+def request_run() -> None:
+    state.current_view().wanted = True
+    if recipe := state.current_recipe():
+        start_run(recipe, visitor())
+        state.remember(recipe)
+
+
+def pending_job() -> Job | None:
+    """The job for the current settings, if they are to be run. Call it when `current_run` gives None."""
+    recipe, view = state.current_recipe(), state.current_view()
+    if recipe is None or not view.wanted:
+        return None
+    job = run_job(recipe)
+    return job if job and job.state == "failed" else start_run(recipe, visitor())
+
+
+def run_progress(job: Job) -> None:
+    """The current run's progress, with its latest box on the page's player."""
+
+    def preview(job: Job) -> None:
+        if job.preview and job.done:
+            live_preview(job.done - 1, job.preview)
+
+    def withdraw() -> None:
+        state.current_view().wanted = False
+        state.set_frame(0)
+
+    job_progress(job, job.label, key="run", preview=preview, on_cancel=withdraw)
+
+
+def require_run() -> Run:
+    """The current run. Without one, the page shows how to get it, and ends."""
+    run_bar()
+    if run := state.current_run():
+        return run
+    recipe = state.current_recipe()
+    if recipe is None:
+        empty_state("This page explains a run, and this clip has no start box yet.", "Draw a start box", "track")
+        stop()
+    left, right = st.columns([3, 2])
+    with left:
+        player(state.current_sequence(), key="waiting-player", box=recipe.box, box_frame=0)
+    with right:
+        job = pending_job()
+        if job:
+            run_progress(job)
+        if job is None or job.error:
+            st.markdown(f"**{plain(recipe.label)}** has not been run on this clip yet.")
+            st.button("Run", type="primary", icon=":material/play_arrow:", on_click=request_run)
+    stop()
+
+
+def run_bar() -> None:
+    """One line that names the current run, and switches to an earlier one."""
+    recipe = state.current_recipe()
+    items = {item.recipe.key: item for item in history().list()[:LISTED_RUNS]}
+    titles = {key: run_title(item.recipe) for key, item in items.items()}
+    current = recipe.key if recipe else ""
+    titles = {current: run_title(recipe) if recipe else state.current_sequence().name} | titles
+
+    def switch() -> None:
+        if item := items.get(st.session_state["run-bar"]):
+            open_remembered(item)
+
+    with controls("run-bar", horizontal=True, vertical_alignment="center", wrap=False):
+        st.selectbox(
+            "Run",
+            list(titles),
+            format_func=distinct(titles).__getitem__,
+            key=state.mirror("run-bar", current),
+            on_change=guarded("run-bar", switch),
+            label_visibility="collapsed",
+            width=560,
+        )
+        st.button("Change settings", icon=":material/tune:", type="tertiary", on_click=go, args=("track",))
+    show_refusal("run-bar")
+
+
+def run_title(recipe: Recipe) -> str:
+    return f"{recipe.label} on {recipe.sequence.name}"
+
+
+def open_remembered(item: Remembered) -> None:
+    state.open_recipe(state.rebound(item), item.sequence_id)
+
+
+def distinct(titles: dict[str, str]) -> dict[str, str]:
+    """A select box tells its options apart by their text, and runs may differ only in their box or range."""
+    return dict(zip(titles, sweeps.distinct(titles.values()), strict=True))

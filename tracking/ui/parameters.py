@@ -1,0 +1,84 @@
+"""Widgets made from parameter declarations."""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from tracking.runs.recipe import shown
+from tracking.trackers.parameters import Declaration, Parameters, Value
+from tracking.ui.links import changes_from
+from tracking.ui.notices import plain
+
+__all__ = ["changes_from", "parameter_widget", "parameter_widgets", "show_groups"]
+
+P = TypeVar("P", bound=Parameters)
+
+WIDEST_SLIDER = 500
+"""A range of more whole numbers than this, or of this ratio between its ends, is easier to type than to drag."""
+
+
+def parameter_widgets(
+    values: P, *, key: str, only: Iterable[str] | None = None, mid_run: bool = False, columns: int = 1
+) -> P:
+    """Widgets that start from `values`, and the values as edited. `mid_run` leaves out the fixed parameters."""
+    declarations = values.declarations()
+    chosen = [declarations[name] for name in (declarations if only is None else only)]
+    edited: dict[str, Value] = {}
+
+    def widget(declaration: Declaration) -> None:
+        name = declaration.name
+        st.session_state.setdefault(f"{key}-{name}", getattr(values, name))
+        edited[name] = parameter_widget(declaration, f"{key}-{name}", getattr(values, name), persist_state="session")
+
+    show_groups([each for each in chosen if not (mid_run and each.fixed)], widget, columns, fold=only is None)
+    return values.changed(**edited)
+
+
+def show_groups(
+    declarations: list[Declaration], widget: Callable[[Declaration], object], columns: int = 1, fold: bool = True
+) -> None:
+    """Lay out widgets under their groups' names, with the advanced ones folded away."""
+
+    def lay_out(part: list[Declaration]) -> None:
+        groups = dict.fromkeys(declaration.group for declaration in part)
+        for group in groups:
+            if len(groups) > 1 and fold:
+                st.caption(f"**{plain(group.upper())}**")
+            members = [declaration for declaration in part if declaration.group == group]
+            for start in range(0, len(members), columns):
+                cells: Any = st.columns(columns) if columns > 1 else [nullcontext()]
+                for cell, declaration in zip(cells, members[start : start + columns], strict=False):
+                    with cell:
+                        widget(declaration)
+
+    lay_out([declaration for declaration in declarations if not (fold and declaration.advanced)])
+    if advanced := [declaration for declaration in declarations if fold and declaration.advanced]:
+        with st.expander(f"Advanced ({len(advanced)})"):
+            lay_out(advanced)
+
+
+def parameter_widget(declaration: Declaration, key: str, base: Value, **options: Any) -> Value:
+    """One parameter's widget, whose value is `st.session_state[key]`. `base` is the value before any edit."""
+    details = [plain(declaration.unit)] if declaration.unit else []
+    details += [f"${declaration.symbol}$"] if declaration.symbol else []
+    label = declaration.label + (f" :gray[({', '.join(details)})]" if details else "")
+    label += " :violet[●]" if st.session_state[key] != base else ""
+    notes = [declaration.help, f"`{declaration.name}`, {shown(base)} unless changed."]
+    if declaration.off is not None and not isinstance(base, bool):
+        notes.append(f"An extension of the paper's method, which {shown(declaration.off)} switches off.")
+    options |= {"key": key, "help": "\n\n".join(notes)}
+    if isinstance(base, bool):
+        return st.toggle(label, **options)
+    if isinstance(base, str):
+        return st.selectbox(label, declaration.choices, **options)
+    kind: Any = type(declaration.default)
+    low, high = (kind(end) if math.isfinite(end) else None for end in (declaration.low, declaration.high))
+    span = declaration.high - declaration.low
+    draggable = 0 < span <= WIDEST_SLIDER and not 0 < declaration.low < declaration.high / WIDEST_SLIDER
+    if kind is float:
+        scale = span if draggable else 10 * (abs(base) or 1)
+        options |= {"step": 10.0 ** math.floor(math.log10(scale / 50)), "format": "%g"}
+    return (st.slider if draggable else st.number_input)(label, low, high, **options)

@@ -1,0 +1,74 @@
+"""The small H.264 copy of a sequence that the player plays. Until it is ready, the player shows stills.
+
+Copies are encoded on threads of the server, so that a long clip never takes a worker from a run.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from tracking.exports.video import write_mp4
+from tracking.geometry import Frame
+from tracking.runs import cache
+from tracking.sequences import Sequence
+
+LONGEST_SIDE = 960
+PATIENCE_SECONDS = 65
+"""A copy that no player has asked for in this long is abandoned. A hidden tab asks once a minute."""
+RETRY_SECONDS = 60
+
+Key = tuple[str, float, int]
+
+_encoders = ThreadPoolExecutor(3, thread_name_prefix="proxy")
+_asked: dict[Key, float] = {}
+"""The copies under way, and when each was last asked for."""
+_failed: dict[Key, float] = {}
+_closing = threading.Event()
+_lock = threading.Lock()
+
+
+def proxy(sequence: Sequence) -> Path | None:
+    """The copy, if it is ready. Otherwise its encoding starts or goes on."""
+    key = sequence.fingerprint, sequence.fps, LONGEST_SIDE
+    if path := cache.peek_file("proxies", key, ".mp4"):
+        return path
+    with _lock:
+        if time.monotonic() > _failed.get(key, 0) and not _closing.is_set():
+            if key not in _asked:
+                _encoders.submit(_encode, sequence, key)
+            _asked[key] = time.monotonic()
+    return None
+
+
+def close() -> None:
+    _closing.set()
+
+
+def _encode(sequence: Sequence, key: Key) -> None:
+    def write(path: Path) -> None:
+        write_mp4(_while_wanted(sequence, key), path, sequence.fps, longest_side=LONGEST_SIDE)
+
+    try:
+        with suppress(CancelledError):
+            cache.file("proxies", key, ".mp4", write)
+    except Exception as error:  # Whatever went wrong, stills carry on, and name an unreadable frame themselves.
+        logging.getLogger(__name__).warning("No video could be made of %s: %s", sequence.name, error)
+        _failed[key] = time.monotonic() + RETRY_SECONDS
+    finally:
+        with _lock:
+            del _asked[key]
+
+
+def _while_wanted(sequence: Sequence, key: Key) -> Iterator[Frame]:
+    for index in range(len(sequence)):
+        with _lock:
+            unasked = time.monotonic() - _asked[key]
+            # Someone who leafs through clips leaves a trail of copies, which give way to any that is wanted now.
+            superseded = unasked > 2 and max(_asked.values()) > _asked[key]
+        if superseded or unasked > PATIENCE_SECONDS or _closing.is_set():
+            raise CancelledError
+        yield sequence[index]

@@ -1,0 +1,69 @@
+"""The header's tools: share a link, present, and help with the server's storage."""
+
+import streamlit as st
+
+from tracking.runs import cache
+from tracking.ui import state
+from tracking.ui.notices import problems
+from tracking.ui.visitors import is_host, library
+
+KEYS = """
+| Key | Does |
+|---|---|
+| Space | Play or pause |
+| ← →, or a clicker | Step one frame; with Shift, ten |
+| Home, End | First or last frame |
+| − + | Slower or faster |
+| B, G, T, S | Box, ground truth, trail, status |
+| Z, L, F | Zoom to target, loop, full screen |
+"""
+
+
+def header_tools() -> None:
+    if state.presenting():
+        st.button("Leave", type="tertiary", shortcut="Esc", on_click=_present, args=(False,))
+        return
+    share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
+    if share.open:
+        with share, problems():
+            _share()
+    st.button("Present", icon=":material/co_present:", type="tertiary", on_click=_present, args=(True,))
+    more = st.popover("Help", icon=":material/help:", type="tertiary", key="help", on_change="rerun")
+    if more.open:
+        with more, problems():
+            st.markdown(KEYS)
+            _storage()
+
+
+def _present(presenting: bool) -> None:
+    state.current_view().presenting = presenting
+
+
+def _share() -> None:
+    source = state.current_source()
+    if source.startswith("upload:"):
+        st.markdown("This clip is your own upload, so the address above opens only in this browser.")
+        if not st.button("Make a link that others can open", type="primary"):
+            return
+        source = library().share(source)
+    st.code(f"{st.context.url}?{state.current_link(source)}", language=None, wrap_lines=True, width=460)
+    if source.startswith(("demo:", "scene:")):
+        st.caption(
+            "It restores this page, run and frame. With another address before the ?, it works on any TrackLens."
+        )
+    else:
+        st.caption("Anyone on this server who has the link can watch and track the clip, but cannot change it.")
+
+
+def _storage() -> None:
+    if is_host() and st.session_state.get("clear-cache"):
+        cache.clear()
+    st.markdown(f"**Cache:** {cache.size() / 1e6:,.0f} MB of at most {cache.limit() / 1e6:,.0f} MB")
+    if is_host():
+        st.button("Clear", key="clear-cache", icon=":material/delete_sweep:")
+        st.caption("Uploads, ground truth and the list of runs are kept. A run is computed again when it is opened.")
+    else:
+        st.caption(
+            "Your uploads and runs belong to this browser. To clear the cache, open the host's link "
+            "that the server printed in its terminal."
+        )

@@ -1,0 +1,115 @@
+"""The choice of sequence and tracker, and the Run button."""
+
+import streamlit as st
+
+from tracking.runs import Run
+from tracking.runs.jobs import Job
+from tracking.trackers.registry import entries, lookup
+from tracking.ui import state
+from tracking.ui.exports import downloads
+from tracking.ui.links import LARGEST_SEED
+from tracking.ui.notices import guarded, plain, show_refusal
+from tracking.ui.page import distinct, go, request_run, run_progress
+from tracking.ui.track.start_box import PANEL_KEY, PANELS, is_editing
+from tracking.ui.visitors import library
+
+PRESET_HELP = (
+    "**Paper** has the published settings, with only the repairs that they need to work. "
+    "**Tuned** is the same code with the values that track best."
+)
+
+
+def sequence_picker() -> None:
+    sequence = state.current_sequence()
+    titles = {entry.id: entry.name for entry in library().entries()}
+    if sequence.id not in titles:
+        trimmed = len(sequence) < sequence.reader.count
+        titles = {sequence.id: sequence.name + f", frames {sequence.start}–{sequence.stop - 1}" * trimmed} | titles
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+        st.selectbox(
+            "Sequence",
+            list(titles),
+            format_func=distinct(titles).__getitem__,
+            key=state.mirror("sequence", sequence.id),
+            on_change=guarded("sequence", lambda: state.choose_sequence(st.session_state["sequence"])),
+        )
+        st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=go, args=("sequences",))
+    show_refusal("sequence")
+    for note in sequence.notes:
+        st.caption(plain(note))
+
+
+def tracker_picker() -> None:
+    view = state.current_view()
+    entry = lookup(view.tracker)
+    titles = {name: each.title for name, each in (entries() | {entry.name: entry}).items()}
+    presets = list(entry.parameters_type.presets)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+        key = state.mirror("tracker", entry.name)
+        st.selectbox("Tracker", list(titles), format_func=titles.__getitem__, key=key, on_change=_tracker_chosen)
+        if len(presets) > 1:
+            st.segmented_control(
+                "Preset",
+                presets,
+                required=True,
+                format_func=str.capitalize,
+                key=state.mirror("preset", view.preset),
+                help=PRESET_HELP,
+                on_change=lambda: state.choose_tracker(view.tracker, st.session_state["preset"], view.seed),
+            )
+    st.caption(plain(entry.summary))
+
+
+def seed_input() -> None:
+    view = state.current_view()
+    st.number_input(
+        "Seed",
+        0,
+        LARGEST_SEED,
+        key=state.mirror("seed", view.seed),
+        help="The same seed gives the same run. Try a few before you trust a difference between two settings.",
+        on_change=lambda: state.choose_tracker(view.tracker, view.preset, st.session_state["seed"], **view.changes),
+    )
+
+
+def run_button(run: Run | None, job: Job | None) -> None:
+    with st.container(key="run-area", gap="xsmall"):
+        if job:
+            run_progress(job)
+        if job and not job.finished:
+            return
+        if run and not is_editing():
+            _next_steps(run)
+            return
+        ready = state.current_box() is not None
+        label = "Run" if ready else "Draw a box to run"
+        options = {"icon": ":material/play_arrow:", "width": "stretch", "disabled": not ready}
+        st.button(label, type="primary", key="run", on_click=guarded("run", _run), **options)  # type: ignore[arg-type]
+        show_refusal("run")
+
+
+def _next_steps(run: Run) -> None:
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        st.button(
+            "Run",
+            icon=":material/play_arrow:",
+            key="run",
+            on_click=_run,
+            help="Nothing has changed, so this plays the run again.",
+        )
+        st.button("Look inside", icon=":material/troubleshoot:", width="stretch", on_click=go, args=("inspect",))
+        downloads([run])
+
+
+def _tracker_chosen() -> None:
+    view, entry = state.current_view(), lookup(st.session_state["tracker"])
+    preset = view.preset if view.preset in entry.parameters_type.presets else "tuned"
+    state.choose_tracker(entry.name, preset, view.seed)
+
+
+def _run() -> None:
+    if state.current_run() is None:
+        request_run()
+    if is_editing():
+        st.session_state[PANEL_KEY] = PANELS[0]
+    state.set_frame(0, play=True)
