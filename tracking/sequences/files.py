@@ -94,6 +94,11 @@ class File(ABC):
             limits.check(self.name, self.size, limit, "bytes")
             return stream.read()
 
+    def tail(self, length: int) -> bytes:
+        with self.open() as stream:
+            stream.seek(max(self.size - length, 0))
+            return stream.read()
+
     def find(self, *names: str) -> "File | None":
         """The file at a path below this folder, in any letter case."""
         found = next((child for child in self.children() if child.name.lower() == names[0].lower()), None)
@@ -194,9 +199,7 @@ def path_parts(name: str, holder: str) -> list[str]:
 
 def _check_directory_size(file: File) -> None:
     """Refuse an archive with too many members from its last bytes, before its directory is loaded."""
-    with file.open() as stream:
-        stream.seek(max(file.size - 2**16 - 100, 0))
-        tail = stream.read()
+    tail = file.tail(2**16 + 100)
     record = tail.rfind(b"PK\x06\x06")
     if record >= 0 and tail[record + 56 : record + 60] == b"PK\x06\x07":
         limits.check(file.name, int.from_bytes(tail[record + 32 : record + 40], "little"), limits.FILES, "files")

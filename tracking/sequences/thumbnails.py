@@ -16,13 +16,13 @@ BACKDROP = "#14171c"
 
 def thumbnail(frame: Frame, box: np.ndarray | None = None, color: str = "white") -> bytes:
     """A JPEG of the whole frame on a 16:9 backdrop, with a box unless that is absent."""
-    picture = (
-        ImageOps.contain(Image.fromarray(frame), SIZE, Image.Resampling.BILINEAR)
-        if min(frame.shape[:2]) * 200 > max(frame.shape[:2])
-        else Image.fromarray(frame).resize(SIZE)
+    height, width = frame.shape[:2]
+    scale = min(SIZE[0] / width, SIZE[1] / height)
+    picture = Image.fromarray(frame).resize(
+        (max(round(width * scale), 1), max(round(height * scale), 1)), reducing_gap=2
     )
     if box is not None and np.isfinite(box).all():
-        x, y, w, h = (box * picture.width / frame.shape[1]).clip(-1e4, 1e4)
+        x, y, w, h = (box * scale).clip(-1e4, 1e4)
         ImageDraw.Draw(picture).rectangle((x, y, x + w, y + h), outline=color, width=3)
     output = io.BytesIO()
     ImageOps.pad(picture, SIZE, color=BACKDROP).save(output, "JPEG", quality=85)

@@ -3,6 +3,8 @@
 import csv
 import math
 import re
+import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tracking.errors import InputError
@@ -10,49 +12,65 @@ from tracking.errors import InputError
 MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "none", "null", "-", "–", "—"}
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
 GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ ,.'’])\d{3})+(?!\1)[.,]\d+|[-+]?\d{1,3}(?:([ '’])\d{3})+", re.ASCII)
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|##+")
 THOUSAND_OR_ONE = re.compile(r"[-+]?[1-9][.,]\d{3}")
 
 
 class Line(NamedTuple):
     number: int
     cells: list[str]
+    separator: str | None
+    """None stands for spaces."""
 
     def is_numeric(self) -> bool:
         """Whether this looks like a row of boxes rather than a title or a header."""
         count = sum(bool(NUMBER.fullmatch(cell) or cell.lower() == "nan") for cell in self.cells)
         return count >= 3 or (count > 0 and count == sum(map(bool, self.cells)))
 
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith(("#", "%", "```")) and not SPREADSHEET_ERROR.fullmatch(self.cells[0])
 
-def split_lines(name: str, data: bytes) -> list[Line]:
-    """Every line that is not blank or a comment. Each has its own separator, as some OTB files mix them."""
-    text = data.decode("utf-8-sig", errors="replace").replace("\u00a0", " ").replace("\u202f", " ").replace("−", "-")
+
+def decode(name: str, data: bytes) -> list[str]:
+    text = unicodedata.normalize("NFKC", data.decode("utf-8-sig", errors="replace")).replace("−", "-")
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text. Save it as CSV in UTF-8.")
-    lines = []
-    for number, line in enumerate(text.rstrip("\x1a").splitlines(), 1):
-        if not (line := line.strip(" \ufeff")) or not line.strip():
+    return re.split(r"\r*\n|\r", text.rstrip("\x1a"))
+
+
+def loose_lines(name: str, texts: list[str]) -> Iterator[Line]:
+    """Every line that is not blank, each cut at its own separator, since some OTB files mix them."""
+    for number, text in enumerate(texts, 1):
+        if not text.strip():
             continue
-        separator = next((mark for mark in ";\t|," if mark in line), None)
-        if separator is None:
-            cells = line.split()
-        elif '"' in line:
-            try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            except csv.Error as error:
-                raise InputError(f"Line {number} of {name} cannot be read: {error}.") from error
-        elif (separator == "\t" and line.count(",\t") == line.count("\t")) or line.count("\t") < 3 <= line.count(","):
-            cells = line.split("," if separator == "\t" else separator)
-        else:
-            cells = line.split(separator)
-        lines.append(Line(number, [cell.strip() for cell in cells]))
-    return lines
+        text = re.sub(r",\t+", ",", text.strip(" \ufeff"))
+        separator = next((mark for mark in ";\t|," if mark in text), None)
+        if separator == "\t" and text.count("\t") < 3:
+            separator = "," if "," in text else None
+        yield Line(number, next(_rows(name, [text], separator), []) if separator else text.split(), separator)
+
+
+def lines_under(name: str, texts: list[str], header: Line) -> list[Line]:
+    """The lines below a header, cut as it is."""
+    below = texts[header.number :]
+    rows = _rows(name, below, header.separator) if header.separator else map(str.split, below)
+    numbered = enumerate(rows, header.number + 1)
+    return [Line(number, cells, header.separator) for number, cells in numbered if cells not in ([], [""])]
+
+
+def _rows(name: str, texts: list[str], separator: str) -> Iterator[list[str]]:
+    try:
+        for cells in csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True):
+            yield [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{name} has a quotation mark out of place, or a cell that never ends: {error}.") from error
 
 
 def numbers(name: str, lines: list[Line], columns: list[int] | None = None) -> list[list[float]]:
     """The values in some columns of each line, or in all. A missing value is NaN."""
     picked = [
         cells if columns is None else [cells[column] if column < len(cells) else "" for column in columns]
-        for _, cells in lines
+        for _, cells, _ in lines
     ]
     marks = {
         mark

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tracking.errors import InputError
-from tracking.sequences.annotations.cells import Line, numbers, split_lines
+from tracking.sequences.annotations.cells import MISSING, Line, decode, lines_under, loose_lines, numbers
 from tracking.sequences.annotations.objects import AnnotatedObject, objects_from
 
 SPELLINGS = {
@@ -15,6 +15,7 @@ SPELLINGS = {
     "id": "id trackid track objectid object objid targetid target",
     "x": "x left xmin minx xtl tlx topleftx x0",
     "y": "y top ymin miny ytl tly toplefty y0",
+    "absent": "absent absence outside outofview",
     "w": "w width",
     "h": "h height",
     "right": "right xmax maxx xbr brx bottomrightx",
@@ -38,33 +39,34 @@ NO_BOX = [math.nan] * 4
 
 
 def read_table(name: str, data: bytes) -> list[AnnotatedObject]:
-    lines = split_lines(name, data)
-    start = next((place for place, line in enumerate(lines) if line.is_numeric()), len(lines))
-    for place in reversed(range(start)):
-        columns = _columns(lines[place])
-        if layout := next((layout for layout in LAYOUTS if columns.keys() >= set(layout[1].split())), None):
-            return _with_header(name, lines[place], lines[place + 1 :], columns, *layout)
-    if start == len(lines):
-        raise InputError(f"{name} holds no boxes." if lines else f"{name} is empty.")
-    above = next((line for line in reversed(lines[:start]) if any(line.cells)), None)
-    if above and sum(map(bool, above.cells)) >= 4 and len(above.cells) == len(lines[start].cells):
-        raise InputError(f"Line {above.number} of {name} names no box columns. Call them x, y, w, h or x1, y1, x2, y2.")
+    texts = decode(name, data)
+    lines, above = loose_lines(name, texts), []
+    for first in lines:
+        if first.is_numeric() and not first.is_comment():
+            break
+        header = (
+            first._replace(cells=first.cells[1:]) if first.cells[0] in ("#", "%") and not first.separator else first
+        )
+        meanings = [_meaning(cell) for cell in header.cells]
+        for kind, layout in LAYOUTS:
+            if set(meanings) >= set(layout.split()):
+                return _with_header(name, header, lines_under(name, texts, header), kind, layout.split())
+        above.append(first)
+    else:
+        raise InputError(f"{name} holds no boxes." if above else f"{name} is empty.")
+    titles = [line for line in above if set(map(str.lower, line.cells)) - MISSING]
+    for line in titles:
+        if line.separator == first.separator and sum(map(bool, line.cells)) >= max(sum(map(bool, first.cells)) - 1, 4):
+            raise InputError(f"Line {line.number} of {name} names no box columns. Call them x, y, w, h.")
     # Rows of empty cells at the very top are frames without a target. Under a title they are only spacing.
-    return _bare(name, [line for line in lines[start if above else 0 :] if not _is_comment(line)])
+    absent = [] if titles else above
+    return _bare(name, [line for line in (*absent, first, *lines) if not line.is_comment()])
 
 
-def _is_comment(line: Line) -> bool:
-    return line.cells[0].startswith(("#", "%")) and line.cells[0].lower() != "#n/a"
-
-
-def _columns(header: Line) -> dict[str, int]:
-    """What each column of a header means, whatever its case, punctuation, unit or prefix."""
-    columns: dict[str, int] = {}
-    for place, cell in enumerate(header.cells):
-        word = re.sub(r"[^a-z0-9]", "", re.sub(r"[(\[].*", "", cell.lower()))
-        if meaning := MEANINGS.get(re.sub(r"^(bbox|box|bb|gt)|(px|pixels)$", "", word)):
-            columns.setdefault(meaning, place)
-    return columns
+def _meaning(title: str) -> str | None:
+    """What a column holds, whatever its title's case, punctuation, unit or prefix."""
+    word = re.sub(r"[^a-z0-9]", "", re.sub(r"[(\[].*", "", title.lower()))
+    return MEANINGS.get(re.sub(r"^(bbox|box|bb|gt)|(px|pixels)$", "", word))
 
 
 def _box(kind: str, values: list[float]) -> list[float]:
@@ -100,21 +102,26 @@ def _origin(name: str, bare: bool) -> int:
     return int(name.lower().startswith("groundtruth_rect") or (bare and name.lower().endswith(".txt")))
 
 
-def _with_header(
-    name: str, header: Line, lines: list[Line], columns: dict[str, int], kind: str, layout: str
-) -> list[AnnotatedObject]:
-    if header.cells[0] in ("#", "%") and lines and len(lines[0].cells) < len(header.cells):
-        columns = {meaning: place - 1 for meaning, place in columns.items()}
-        header = Line(header.number, header.cells[1:])
-    lines = [line for line in lines if line.cells != header.cells and not _is_comment(line)]
+def _with_header(name: str, header: Line, lines: list[Line], kind: str, layout: list[str]) -> list[AnnotatedObject]:
+    meanings = [_meaning(cell) for cell in header.cells]
+    columns = {meaning: place for place, meaning in enumerate(meanings)}
+    if twice := [key for key in (*layout, "frame") if meanings.count(key) > 1]:
+        raise InputError(f"{name} has more than one column for {twice[0]}. Keep one.")
+    units = (
+        lines[:1] if lines and any(cell.strip("()[]").lower() in ("px", "pixels") for cell in lines[0].cells) else []
+    )
+    lines = [line for line in lines[len(units) :] if line.cells != header.cells and not line.is_comment()]
     if "frame" in columns:
         lines = [line for line in lines if any(line.cells)]
     for line in lines:
-        if any(line.cells[len(header.cells) :]):
+        if any(line.cells[len(meanings) :]) or (not header.separator and len(line.cells) < len(meanings)):
             raise InputError(
-                f"Line {line.number} of {name} has {len(line.cells)} values under {len(header.cells)} column names."
+                f"Line {line.number} of {name} has {len(line.cells)} values under {len(meanings)} column names."
             )
-    boxes = _boxes(name, lines, numbers(name, lines, [columns[key] for key in layout.split()]), kind)
+    boxes = _boxes(name, lines, numbers(name, lines, [columns[key] for key in layout]), kind)
+    if "absent" in columns:
+        flags = ["".join(line.cells[columns["absent"] :][:1]).lower() for line in lines]
+        boxes = [NO_BOX if flag in ("1", "true", "yes") else box for flag, box in zip(flags, boxes, strict=True)]
     ids = ["".join(line.cells[columns["id"] :][:1]) if "id" in columns else "1" for line in lines]
     if "frame" in columns:
         frames = [row[0] for row in numbers(name, lines, [columns["frame"]])]
@@ -139,7 +146,7 @@ def _numbered(name: str, ids: list[str] | None, frames: list[float], boxes: list
 def _bare(name: str, lines: list[Line]) -> list[AnnotatedObject]:
     """Tell the format by the number of columns. Columns that are empty throughout do not count."""
     used = sorted({place for line in lines for place, cell in enumerate(line.cells) if cell})
-    lines = [Line(line.number, line.cells[used[0] : used[-1] + 1]) for line in lines]
+    lines = [line._replace(cells=line.cells[used[0] : used[-1] + 1]) for line in lines]
     width = used[-1] + 1 - used[0]
     if width in (9, 10):
         return _mot(name, lines)

@@ -52,8 +52,9 @@ def packets_of(container: InputContainer, *streams: VideoStream) -> Iterator[Any
 
 
 class Decoder:
-    def __init__(self, file: File) -> None:
-        self._file = file
+    def __init__(self, file: File, packet_count: int) -> None:
+        """Only the first `packet_count` packets are whole."""
+        self._file, self._packet_count = file, packet_count
         self._open()
 
     def _open(self) -> None:
@@ -87,15 +88,13 @@ class Decoder:
 
         Packets that are not `wanted` are skipped where the codec marks that no other frame depends on them.
         """
-        for packet in self._packets:
+        for packet in itertools.islice(self._packets, self._packet_count - self.next_packet):
             packet.pts = packet.dts = self.next_packet
             if self._codec.name == "h264":
                 self._codec.skip_frame = "DEFAULT" if wanted(self.next_packet) else "NONREF"
             self.next_packet += 1
             yield from self._decode(packet)
-        # A damaged packet that is still in flight interrupts the flush.
-        for _ in range(MOST_THREADS):
-            yield from self._decode(None)
+        yield from self._decode(None)
 
     def _decode(self, packet: Any) -> list[VideoFrame]:
         try:

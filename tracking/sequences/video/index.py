@@ -17,11 +17,12 @@ from tracking.sequences.derived import remembered
 from tracking.sequences.files import File
 from tracking.sequences.video.decoder import Decoder, open_video, packets_of
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 TIMED_FORMATS = ("mov", "matroska")
 TIMED_CODECS = {"h264", "hevc", "vp9", "av1", "libdav1d", "mpeg4"}
 """In those formats, these give one frame a packet, in the order of the timestamps."""
 LONGEST_REORDERING = 16
+GIF_ENDING = b"\0;"
 
 
 class Packet(NamedTuple):
@@ -39,6 +40,7 @@ class Packet(NamedTuple):
 class VideoIndex:
     packets: list[int]
     """The number of each frame's packet."""
+    packet_count: int
     keys: list[list[int]]
     """Where decoding can start: frame, packet number, position in the file, size and time."""
     stored_size: list[int]
@@ -68,7 +70,7 @@ def _build(file: File) -> VideoIndex:
         tick, rate = float(stream.time_base or 0), float(stream.guessed_rate or DEFAULT_FPS)
         aspect, extradata = float(stream.sample_aspect_ratio or 1), zlib.crc32(codec.extradata or b"")
 
-    frames = Decoder(file).frames()
+    frames = Decoder(file, len(packets)).frames()
     first = next(frames, None)
     if first is None or first.pts is None:
         raise InputError(f"{file.name} has no frame that can be decoded.")
@@ -91,6 +93,7 @@ def _build(file: File) -> VideoIndex:
     matrix = _display_matrix(first)
     return VideoIndex(
         packets=order,
+        packet_count=len(packets),
         keys=_keys(packets, order, animation=form == "gif"),
         stored_size=[first.width, first.height],
         pixel_aspect=aspect,
@@ -125,6 +128,8 @@ def _list_packets(
             )
             if len(packets) > limits.FRAMES:
                 raise InputError(f"{file.name} has more frames than the limit of {limits.FRAMES:,}.")
+    if container.format.name == "gif":
+        partial = GIF_ENDING not in file.tail(64)
     if partial:
         return packets[:-1], True
     match container.format.name.split(",")[0]:

@@ -28,7 +28,7 @@ class Cursor:
     """A decoder and its place in the video."""
 
     def __init__(self, file: File, index: VideoIndex, frame_of: dict[int, int]) -> None:
-        self._decoder, self._index, self._frame_of = Decoder(file), index, frame_of
+        self._decoder, self._index, self._frame_of = Decoder(file, index.packet_count), index, frame_of
         self._frames = self._decoder.frames(self._wanted)
         self._first_wanted = 0
         self.next_frame = 0
@@ -89,7 +89,7 @@ class VideoReader(Reader):
     def read(self, index: int) -> Frame:
         with self._lock:
             frame = self._recent.get(index) or self._decode(index)
-            pixels = self._reformatter.reformat(frame, *self._scaled, "rgb24", threads=1).to_ndarray()
+            pixels: np.ndarray = self._reformatter.reformat(frame, *self._scaled, "rgb24", threads=1).to_ndarray()
             if frame.format.name == "rgb24":
                 pixels = pixels.copy()
         a, b, c, d = self._index.matrix
