@@ -14,6 +14,7 @@ from tracking.sequences.scenes.motion import VIEW, Path, Series, ease, plan
 from tracking.sequences.scenes.paint import Picture, fit, ramp, soften, to_bytes
 from tracking.sequences.scenes.scene import Scene
 from tracking.sequences.scenes.subjects import SUBJECTS
+from tracking.sequences.scenes.walker import OUTFITS
 
 _GRAIN_SPARE = 64
 
@@ -42,7 +43,7 @@ class Film:
         self.zoom = scene.resolution / VIEW[1]
         self.subject, self.backdrop = SUBJECTS[scene.subject], BACKDROPS[scene.backdrop]
         self.plan = plan(scene, self.subject)
-        self.look = scene.seed if self.subject.walks else 0
+        self.look = scene.seed % len(OUTFITS) if self.subject.walks else 0
 
     def frame(self, index: int) -> Frame:
         scene, camera = self.scene, self.plan.camera[index] * self.zoom
