@@ -93,6 +93,8 @@ def serve(
         port = probe.getsockname()[1]
     home.mkdir(parents=True, exist_ok=True)
     options = [f"--server.port={port}", "--server.headless=true", f"--server.baseUrlPath={base}"]
+    # A script elsewhere does not find the app's own configuration, and must still keep to this machine.
+    options += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
     command = [sys.executable, "-m", "streamlit", "run", str(script), *options]
     environment = os.environ | {"TRACKLENS_HOME": str(home), "TRACKLENS_DATA": str(data or "")} | environment
     with (home / "server.log").open("wb") as log:
@@ -170,6 +172,12 @@ class App:
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
+
+    def upload(self, *files: Path) -> "App":
+        """Add a clip on the Sequences page, and go on to track it."""
+        self.open("sequences").page.locator("input[type=file]").first.set_input_files(files)
+        self.player.wait_for()
+        return self.settle().goto("Track")
 
     def wait_for_run(self) -> "App":
         """Wait until the player shows a run of the current settings."""

@@ -50,9 +50,9 @@ def test_keys_step_and_python_hears_of_the_last_frame(app):
 
 
 def test_a_click_probes_in_frame_pixels_and_hovering_names_the_region(app):
-    assert "note 120 45" in app.click(120, 45).text
+    assert "note 5 120 45" in app.click(120, 45).text
     app.page.get_by_role("button", name="Side by side").click()
-    assert "note 200 90" in app.settle().click(200, 90).text
+    assert "note 5 200 90" in app.settle().click(200, 90).text
     app.page.mouse.move(*app.on_screen(75, 80))
     assert app.page.locator(".tl-stage .tl-tip").inner_text() == "right half"
 

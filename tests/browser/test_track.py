@@ -141,7 +141,7 @@ def test_a_link_restores_everything_and_follows_from_page_to_page(app):
 
 
 def test_a_bad_link_explains_itself_and_runs_nothing(app):
-    app.open(sequence=SCENE, tracker="pf", frame=99, **{"set.particels": 50})
+    app.open(sequence=SCENE, tracker="pf", seed=77, frame=99, **{"set.particels": 50})
     assert "Did you mean particles?" in app.text
     assert "from 0 to 29, not '99'" in app.text
     assert app.player.get_attribute("data-runs") == "0"

@@ -144,11 +144,13 @@ def _read_settings(view: View, values: Mapping[str, str], part: Callable[[], Abs
             entry.parameters(values.get("preset", view.preset))
             view.preset = values.get("preset", view.preset).lower()
         preset = entry.parameters(view.preset)
-        changed = preset
+        changed, known = preset, preset.declarations()
         for name, text in values.items():
             with part():
                 if name.startswith(SET):
                     changed = changed.changed(**{name.removeprefix(SET): text})
+                elif name in known and name not in NAMES:
+                    raise InputError(f"To set {name}, write {SET}{name}.")
         view.changes = changes_from(preset, changed)
 
 

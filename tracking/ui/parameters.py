@@ -11,6 +11,7 @@ from tracking.runs.recipe import shown
 from tracking.trackers.parameters import Declaration, Parameters, Value
 from tracking.ui.links import changes_from
 from tracking.ui.notices import plain
+from tracking.ui.state import mirror
 
 __all__ = ["changes_from", "parameter_widget", "parameter_widgets", "show_groups"]
 
@@ -30,8 +31,9 @@ def parameter_widgets(
 
     def widget(declaration: Declaration) -> None:
         name = declaration.name
-        st.session_state.setdefault(f"{key}-{name}", getattr(values, name))
-        edited[name] = parameter_widget(declaration, f"{key}-{name}", getattr(values, name), persist_state="session")
+        own_key, base = f"{key}-{name}", getattr(values, name)
+        mirror(own_key, st.session_state.get(own_key, base))
+        edited[name] = parameter_widget(declaration, own_key, base, persist_state="session")
 
     show_groups([each for each in chosen if not (mid_run and each.fixed)], widget, columns, fold=only is None)
     return values.changed(**edited)

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import os
+import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -22,6 +23,8 @@ from tracking.ui.visitors import Cookies, host_key
 __all__ = ["lifespan", "middleware", "routes"]
 
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+"""The addresses that listen on every network, each with its loopback address."""
 
 
 def middleware() -> list[Middleware]:
@@ -35,8 +38,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         # Otherwise any website could point its own name at this machine, and come in as a visitor.
         config.set_option("server.allowedHosts", [*LOOPBACK_NAMES, address])
     jobs.start()
-    link = _host_link(address)
-    print(f"  Open it as its host (keep this link to yourself): {link}\n", flush=True)
+    link = _announce(address)
     if os.environ.pop(OPEN_BROWSER, ""):
         opener = threading.Thread(target=webbrowser.open, args=(link,), daemon=True)
         asyncio.get_running_loop().call_later(0.1, opener.start)
@@ -52,9 +54,24 @@ def _is_loopback(address: str) -> bool:
     return address == "localhost"
 
 
-def _host_link(address: str) -> str:
-    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+def _url(name: str) -> str:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
-    return (
-        f"{scheme}://{f'[{name}]' if ':' in name else name}:{st.get_option('server.port')}{root()}/?host={host_key()}"
-    )
+    machine = f"[{name}]" if ":" in name else name
+    return f"{scheme}://{machine}:{st.get_option('server.port')}{root()}/"
+
+
+def _network_addresses() -> list[str]:
+    import psutil
+
+    found = (each for interface in psutil.net_if_addrs().values() for each in interface)
+    return [each.address for each in found if each.family == socket.AF_INET and not _is_loopback(each.address)]
+
+
+def _announce(address: str) -> str:
+    """Print where the app is, and return the host's link."""
+    link = f"{_url(EVERYWHERE.get(address, address))}?host={host_key()}"
+    shared = _network_addresses() if address in EVERYWHERE else [] if _is_loopback(address) else [address]
+    lines = ["TrackLens is running. Press Ctrl+C to stop it.", f"Your link, as the host (keep it private): {link}"]
+    lines += [f"For everyone else: {_url(name)}" for name in shared]
+    print("", *(f"  {line}" for line in lines), "", sep="\n", flush=True)
+    return link

@@ -11,7 +11,7 @@ from tracking.runs import Recipe, Remembered, Run, cached_run
 from tracking.sequences import Sequence
 from tracking.trackers.registry import lookup
 from tracking.ui import proxies
-from tracking.ui.links import HOME_SOURCE, View, changes_from, checked_overlays, new_cue, read_link, write_link
+from tracking.ui.links import HOME_SOURCE, NAMES, View, changes_from, checked_overlays, new_cue, read_link, write_link
 from tracking.ui.visitors import history, library
 
 
@@ -172,8 +172,8 @@ def presenting() -> bool:
 
 def mirror(key: str, value: object) -> str:
     """Make the widget with this key show a value that is kept elsewhere, and return the key."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set on every run: a widget whose code is still loading misses a value that is sent only once.
+    st.session_state[key] = value
     return key
 
 
@@ -185,6 +185,8 @@ def linked(name: str, default: str = "") -> str:
 
 def set_linked(name: str, value: object, page: str = "") -> None:
     """Keep a value in the link of this page, or of another. An empty one leaves it."""
+    if name in NAMES:
+        raise ValueError(f"Links already use the name {name!r}.")
     view = current_view()
     view.pages.setdefault(page or view.page, {})[name] = "" if value is None else str(value)
 

@@ -1,0 +1,88 @@
+from urllib.parse import parse_qs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+from tracking.geometry import Box
+from tracking.runs import History, Recipe
+from tracking.sequences import Library
+from tracking.ui.links import HOME_SOURCE, View, read_link, write_link
+
+SCENE = "scene:frames=30,resolution=180@start=2,stop=28"
+
+
+def read(text, owner="reader"):
+    return read_link(parse_qs(text, keep_blank_values=True), "inspect", Library(owner), History(owner))
+
+
+@given(
+    x=some.floats(-5, 200),
+    seed=some.integers(0, 2**53 - 1),
+    motion=some.floats(0.01, 0.5),
+    frame=some.integers(0, 25),
+    note=some.text(some.characters(exclude_categories=["Cs"]), min_size=1),
+)
+def test_a_link_gives_back_exactly_the_same_recipe(x, seed, motion, frame, note):
+    sequence = Library("writer").open(SCENE)
+    recipe = Recipe.of(sequence, "pf", (x, 1e-7, 30, 40), seed=seed, parameters={"motion": motion})
+    recipe = recipe.forked(frame, until=frame + 3, seed=0, particles=20).forked(7, box=(x, 2.5, 20, 20))
+    written = View(SCENE, wanted=True, frame=frame, overlays=(), page="inspect", pages={"inspect": {"view": note}})
+    written.adopt(recipe)
+    view, problems = read(write_link(written))
+    assert (view.recipe(sequence), view.wanted, problems) == (recipe, True, [])
+    assert (view.frame, view.overlays, view.pages) == (frame, (), written.pages)
+
+
+def test_no_link_means_the_demo_and_a_sequence_alone_waits_for_run():
+    assert (read("")[0].source, read("")[0].wanted) == (HOME_SOURCE, True)
+    assert not read(f"sequence={SCENE}")[0].wanted
+    assert not read(f"sequence={SCENE}&tracker=pf&draft=1")[0].wanted
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        ("sequence=/etc", "does not name a sequence"),
+        ("sequence=demo:gone", "gone"),
+        ("sequence=upload:0123", "someone else's"),
+        ("box=1,2,3", "four numbers"),
+        ("box=900,0,10,10", "outside the 320×180 frame"),
+        ("box=nan,0,10,10", "finite"),
+        ("tracker=kalman", "no tracker 'kalman'"),
+        ("tracker=imported", "imported result"),
+        ("preset=old", "no preset 'old'"),
+        ("seed=-1", "seed must be a whole number"),
+        ("set.particles=0", "particles must be between"),
+        ("set.self=1", "no parameter 'self'"),
+        ("particles=50", "set.particles"),
+        ("fork=99", "from 0 to 25"),
+        ("fork=5,until:2", "must end after"),
+        ("fork=5,bins:4", "bins cannot change"),
+        ("fork=5,self:4", "no parameter 'self'"),
+        ("result=abc", "imported by someone else"),
+        ("frame=²", "frame must be a whole number"),
+        ("overlays=box,sparkles", "no overlay 'sparkles'"),
+    ],
+)
+def test_a_bad_part_is_named_and_starts_no_run(part, cause):
+    view, problems = read(f"sequence={SCENE}&tracker=pf&{part}")
+    assert len(problems) == 1
+    assert cause in problems[0]
+    assert not view.wanted or view.source == HOME_SOURCE
+
+
+def test_the_good_parts_of_a_bad_link_are_kept():
+    view, _ = read(f"sequence={SCENE}&box=1,2,30,40&tracker=pf&set.gone=1&set.particles=50&frame=9")
+    assert (view.box, view.changes, view.frame) == (Box(1, 2, 30, 40), {"particles": 50}, 9)
+
+
+def test_an_imported_result_opens_only_for_its_owner():
+    sequence = Library("importer").open(SCENE)
+    recipe = Recipe.of_result(sequence, sequence.truth + 1, "IVT")
+    History("importer").add(recipe)
+    written = View(SCENE)
+    written.adopt(recipe)
+    link = write_link(written, recipe.key)
+    assert read(link, "importer")[0].recipe(sequence) == recipe
+    assert read(link, "stranger")[0].imported is None
