@@ -21,7 +21,7 @@ PUBLISHED = "published"
 
 @dataclass(frozen=True)
 class Experiment:
-    title: str
+    source: str
     question: str
     measure: str
     axis: str
@@ -31,6 +31,8 @@ class Experiment:
     published: Mapping[Any, float] = field(default_factory=dict)
     """The paper's figure for each value, where it has one for all sequences together."""
     note: str = ""
+    over_time: bool = False
+    """The paper plots the error on each frame."""
 
     @property
     def missing(self) -> list[str]:
@@ -61,7 +63,7 @@ _RIVALS = ("mil", "spt", "wmil", "wmil-uniform", "wmil-no-recovery")
 
 EXPERIMENTS = {
     "mkb-table1": Experiment(
-        "MKB Table 1: kernels and LAC",
+        "MKB Table 1",
         "Does MKB beat its rivals, a single kernel (S1, S2), and itself without LAC?",
         "center_error",
         "tracker",
@@ -69,7 +71,7 @@ EXPERIMENTS = {
         MKB_ERRORS,
     ),
     "wmil-fig3": Experiment(
-        "WMIL Fig. 3: error and update interval",
+        "WMIL Fig. 3",
         "Does re-clustering more often lower the error? An interval of 0 never re-clusters.",
         "center_error",
         _INTERVAL,
@@ -77,7 +79,7 @@ EXPERIMENTS = {
         WMIL_ERRORS,
     ),
     "wmil-table1": Experiment(
-        "WMIL Table 1: time and update interval",
+        "WMIL Table 1",
         "What does re-clustering more often cost? An interval of 0 never re-clusters.",
         "ms",
         _INTERVAL,
@@ -87,7 +89,7 @@ EXPERIMENTS = {
         "The paper timed MATLAB on a Core 2 Duo, so compare the ratios.",
     ),
     "wmil-table2": Experiment(
-        "WMIL Table 2: centre error",
+        "WMIL Table 2",
         "Is WMIL closer to the target than MIL, superpixels alone, and itself without weights or recovery?",
         "center_error",
         "tracker",
@@ -95,7 +97,7 @@ EXPERIMENTS = {
         WMIL_ERRORS,
     ),
     "wmil-table3": Experiment(
-        "WMIL Table 3: success rate",
+        "WMIL Table 3",
         "Does WMIL hold the target on more frames than MIL, superpixels alone, and itself without weights or recovery?",
         "success_rate",
         "tracker",
@@ -103,16 +105,17 @@ EXPERIMENTS = {
         WMIL_ERRORS,
     ),
     "wmil-fig6": Experiment(
-        "WMIL Fig. 6: superpixel features",
+        "WMIL Fig. 6",
         "Do random Haar-like features track better than grey, HSI histograms and SIFT?",
         "center_error",
         "tracker",
         _FEATURES,
         WMIL_ERRORS,
         note="The paper shows this on Shaking alone.",
+        over_time=True,
     ),
     "wmil-table4": Experiment(
-        "WMIL Table 4: feature cost",
+        "WMIL Table 4",
         "What does each superpixel feature cost?",
         "ms",
         "tracker",
@@ -154,8 +157,8 @@ def printed(table: "pd.DataFrame") -> "pd.DataFrame":
 
     def text(column: "pd.Series") -> "pd.Series":
         is_setting = "mean" in table and table.columns.get_loc(column.name) < table.columns.get_loc("mean")
-        decimals = 3 if column.dtype.kind == "f" and not (column.abs() >= 2).any() else 1
         rounds = column.dtype.kind == "f" and not is_setting
+        decimals = 0 if column.name == "fps" else 3 if rounds and not (column.abs() >= 2).any() else 1
         return column.astype(object).map(lambda v: "-" if pd.isna(v) else f"{v:.{decimals}f}" if rounds else shown(v))
 
     return table.apply(text)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tracking import limits
 from tracking.analysis import metrics
@@ -21,7 +22,9 @@ from tracking.geometry import Box, start_box
 from tracking.runs.batch import Outcome, run_all
 from tracking.runs.recipe import Recipe
 from tracking.runs.run import opened
+from tracking.runs.sharing import GENERATED
 from tracking.sequences import Sequence
+from tracking.sequences.library import SequenceId
 from tracking.sequences.scenes import Scene, read_scene
 from tracking.trackers.parameters import Declaration, Value
 from tracking.trackers.registry import entries, lookup
@@ -99,12 +102,13 @@ def plan(
     preset: str = "tuned",
     seeds: int = 3,
     jitter: float = JITTER,
-    box: Iterable[float] | None = None,
+    box: ArrayLike | None = None,
     parameters: Mapping[str, object] | None = None,
 ) -> Plan:
     """Check a sweep and list its runs. An axis without values gets five around the current one.
 
     Seed 0 starts from the exact box. Each later seed also moves and resizes it, by up to `jitter` of its size.
+    `box` is one box, or one for each sequence. A scene that the sweep rebuilds starts from its own ground truth.
     """
     clips = [opened(s) for s in ([sequences] if isinstance(sequences, Sequence | str | os.PathLike) else sequences)]
     if not clips:
@@ -113,7 +117,8 @@ def plan(
         raise InputError(f"A sweep has one or two parameters, not {len(grid)}.")
     seeds = int(Declaration(3, "", "The number of seeds", 1, limits.SWEEP_RUNS).read(seeds))
     jitter = float(Declaration(JITTER, "", "The jitter", 0, 0.5).read(jitter))
-    box, parameters = None if box is None else tuple(box), dict(parameters or {})
+    boxes, parameters = _each(box, len(clips)), dict(parameters or {})
+    base_name, preset, base_changes = read_tracker(tracker, preset)
     axes = dict(_axis(name, values, grid, tracker, preset, parameters) for name, values in grid.items())
     if len(axes) < len(grid):
         raise InputError("A sweep's two parameters must differ.")
@@ -123,12 +128,14 @@ def plan(
     for values in itertools.product(*axes.values()):
         setting = dict(zip(axes, values, strict=True))
         name, its_preset, changes = read_tracker(str(setting.get("tracker", tracker)), preset)
+        changes = {**base_changes, **changes} if name == base_name else changes
         scene = {axis.removeprefix(SCENE): value for axis, value in setting.items() if axis.startswith(SCENE)}
         swept = {axis: value for axis, value in setting.items() if axis != "tracker" and not axis.startswith(SCENE)}
         columns = {(f"{axis} (set)" if axis in swept and axis in COLUMNS else axis): setting[axis] for axis in axes}
-        for clip, title in zip(clips, distinct([clip.name for clip in clips]), strict=True):
+        for clip, own_box, title in zip(clips, boxes, distinct(clip.name for clip in clips), strict=True):
             sequence = _rebuilt(clip, scene) if scene else clip
-            base = Recipe.of(sequence, name, None if scene else box, its_preset, 0, {**parameters, **changes, **swept})
+            settings = {**parameters, **changes, **swept}
+            base = Recipe.of(sequence, name, None if scene else own_box, its_preset, 0, settings)
             for seed in range(seeds):
                 start = jittered(base.box, seed, jitter, sequence.size)
                 recipes.append(replace(base, box=start, seed=seed if base.entry.random else 0))
@@ -201,6 +208,10 @@ def declaration_of(axis: str, tracker: str, preset: str, parameters: Mapping[str
     return values.declarations()[field], getattr(values, field)
 
 
+def is_scene(sequence: Sequence) -> bool:
+    return sequence.reader.source.startswith(GENERATED)
+
+
 def jittered(box: Box, seed: int, jitter: float, size: tuple[int, int]) -> Box:
     """The start box of one repeat. Every setting gets the same one."""
     if seed and jitter:
@@ -255,8 +266,18 @@ def _rounded(numbers: Iterable[float], declaration: Declaration) -> list[Value]:
 
 
 def _rebuilt(clip: Sequence, changes: Mapping[str, Value]) -> Sequence:
-    if not clip.ref.source.startswith(("demo:", "scene:")):
+    if not is_scene(clip):
         raise InputError(f"{clip.name} is not a generated scene, so it has no setting {next(iter(changes))}.")
     scene = read_scene(clip.ref.source).changed(**changes)
-    whole = scene.open()
-    return whole.changed(id=scene.source) if len(clip) == clip.reader.count else whole.trim(clip.start, clip.stop)
+    if len(clip) == clip.reader.count:
+        return scene.open().changed(id=scene.source)
+    name = SequenceId.parse(scene.source).changed(start=clip.start, stop=clip.stop)
+    return scene.open().trim(clip.start, clip.stop).changed(id=str(name))
+
+
+def _each(box: Any, count: int) -> list[Any]:
+    if box is None or np.ndim(box) < 2:
+        return [box] * count
+    if len(box) != count:
+        raise InputError(f"There are {len(box)} start boxes for {count} sequences.")
+    return list(box)

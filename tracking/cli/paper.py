@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
         sequences = [sequence for sequence in sequences if experiment.uses(sequence.name)] or sequences
     planned = experiment.plan(sequences, arguments.preset, seeds=arguments.seeds, jitter=arguments.jitter)
     table = options.execute(planned, arguments)
-    print(f"{experiment.title}. {MEASURES[experiment.measure]}, {arguments.preset} preset")
+    print(f"{experiment.source}. {MEASURES[experiment.measure]}, {arguments.preset} preset")
     options.show(by_sequence(table, experiment.measure, rivals=experiment.rivals), index=True)
     options.show(experiment.summary(table))
     print(verdict(table, experiment.measure), experiment.note)

@@ -46,6 +46,8 @@ class Batch:
         """`keep` turns an outcome into what `results` holds at the recipe's position."""
         self.owner, self.total = owner, len(recipes)
         self.results: dict[int, Any] = {}
+        self.tracked = 0
+        """How many runs had to be tracked so far."""
         self.cancelled = False
         self._jobs: set[Job] = set()
         self._lock = threading.Lock()
@@ -88,6 +90,7 @@ class Batch:
         job.wait()
         with self._lock:
             self._jobs.remove(job)
+            self.tracked += 1
         return (position, "", InputError(job.error)) if job.error else job.result()
 
 
@@ -141,7 +144,8 @@ def _run_all(
             yield position, run
     if not waiting:
         return
-    tasks = (delayed(work)(positions[0], recipe, _own_tracker(recipe)) for recipe, positions in waiting.items())
+    in_order = sorted(waiting, key=lambda recipe: recipe.seed)  # Every setting gets a first result early.
+    tasks = (delayed(work)(waiting[recipe][0], recipe, _own_tracker(recipe)) for recipe in in_order)
     with backend(), closing(Parallel(return_as="generator_unordered", batch_size=1)(tasks)) as replies:
         for first, key, result in replies:
             outcome = result if isinstance(result, InputError) else _received(recipes[first], key, result)

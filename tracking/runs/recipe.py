@@ -100,7 +100,11 @@ class Recipe:
                 )
             box = sequence.truth[0]
         recipe = cls(
-            sequence.ref, start_box(box, *sequence.size), entry.name, preset.lower(), seed=_whole(seed, "seed")
+            sequence.ref,
+            start_box(box, *sequence.size),
+            entry.name,
+            entry.preset_name(preset),
+            seed=_whole(seed, "seed"),
         )
         return recipe.changed(**(parameters or {}))
 

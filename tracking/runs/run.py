@@ -168,7 +168,8 @@ def track(
 def import_result(sequence: Sequence, result: str | os.PathLike[str] | Boxes, name: str = "") -> Run:
     """Another tracker's result file, or its (N, 4) boxes, as a run that can be played and compared."""
     if isinstance(result, str | os.PathLike):
-        result, name = read_boxes(Path(result)), name or Path(result).stem
+        path = Path(os.fspath(result))
+        result, name = read_boxes(path), name or path.stem
     return run_recipe(Recipe.of_result(sequence, result, name or "Imported"), sequence=sequence)
 
 

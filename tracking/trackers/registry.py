@@ -48,10 +48,11 @@ class Entry:
         return not (isinstance(source, type) and issubclass(source, opencv.OpenCvTracker) and not source.factory())
 
     def parameters(self, preset: str = "tuned", /, **changes: object) -> Parameters:
-        """A preset with changes. A tracker that declares no presets has its defaults under `paper` too."""
-        presets = self.parameters_type.presets
-        name = "tuned" if preset.lower() == "paper" and list(presets) == ["tuned"] else preset
-        return self.parameters_type.preset(name).changed(**{**self.overrides, **changes})
+        return self.parameters_type.preset(self.preset_name(preset)).changed(**{**self.overrides, **changes})
+
+    def preset_name(self, preset: str) -> str:
+        """A tracker with no presets of its own answers to `paper` too, so it can join any comparison."""
+        return "tuned" if preset.lower() == "paper" and len(self.parameters_type.presets) == 1 else preset.lower()
 
     def load(self) -> type[Tracker[Any]]:
         if self is IMPORTED:
