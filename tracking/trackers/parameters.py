@@ -93,6 +93,10 @@ class Parameters:
         }
 
     @classmethod
+    def extensions_off(cls) -> dict[str, Value]:
+        return {name: declared.off for name, declared in cls.declarations().items() if declared.off is not None}
+
+    @classmethod
     def preset(cls, name: str) -> Self:
         if name.lower() not in cls.presets:
             raise InputError(f"There is no preset {name!r} for this tracker. Choose from {', '.join(cls.presets)}.")

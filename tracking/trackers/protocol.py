@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from numbers import Integral
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -75,7 +74,7 @@ class Tracker(ABC, Generic[P]):
     """False for a tracker that cannot be pickled."""
 
     def __init__(self, parameters: P, seed: int = 0) -> None:
-        if not isinstance(seed, Integral) or seed < 0:
+        if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"The seed must be a whole number of 0 or more, not {seed!r}.")
         self.parameters = parameters
         self.seed = int(seed)

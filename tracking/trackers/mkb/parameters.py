@@ -1,8 +1,105 @@
+"""MKB's parameters."""
+
 from dataclasses import dataclass
 
-from tracking.trackers.parameters import Parameters
+from tracking.trackers.parameters import parameter
+from tracking.trackers.search.parameters import SIZES, SearchParameters
+
+FEATURES = ("colour", "hog", "sift")
+KERNELS = ("linear", "polynomial", "rbf", "sigmoid")
+SVM_NAMES = tuple(f"{feature} {kernel}" for feature in FEATURES for kernel in KERNELS)
 
 
+# fmt: off
 @dataclass(frozen=True)
-class MkbParameters(Parameters):
-    pass
+class MkbParameters(SearchParameters):
+    features: str = parameter(
+        "all", choices=("all", *FEATURES), symbol="f_n", group="Features",
+        help="The features whose SVMs boosting may select.",
+    )
+    kernels: str = parameter(
+        "all", choices=("all", *KERNELS), symbol="K_m", group="Features",
+        help="The kernels whose SVMs boosting may select.",
+    )
+    hog_cells: int = parameter(
+        9, low=2, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=4,
+        help="Fineness of the HoG grid. Finer places the box better, and tolerates less deformation.",
+    )
+    sift_cells: int = parameter(
+        7, low=2, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=4,
+        help="Fineness of the SIFT grid.",
+    )
+    colour_cells: int = parameter(
+        7, low=0, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=0,
+        help="Adds to the colour histogram a grid that says where each shade lies. At 0 there is none.",
+    )
+    objectness: float = parameter(
+        1.0, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
+        help="Weight, in that grid, of how much more often a colour is seen on the target than around it.",
+    )
+    rounds: int = parameter(
+        10, low=1, high=12, symbol="L", group="Boosting",
+        help="Boosting rounds. Each selects one more SVM.",
+    )
+    lac: bool = parameter(
+        True, symbol="A(x)", group="Boosting",
+        help="Locality affinity constraints: trust an SVM less for a box that lies between its two classes.",
+    )
+    lac_scale: float = parameter(
+        3.0, low=0.1, high=30.0, group="Boosting", advanced=True,
+        help="How fast the affinity rises away from the midpoint of the two classes.",
+    )
+    error_floor: float = parameter(
+        0.05, low=0.001, high=0.4, symbol="ε", group="Boosting", advanced=True,
+        help="The least error that an SVM is credited with, which keeps its weight β finite.",
+    )
+    penalty: float = parameter(
+        0.1, low=0.01, high=100.0, symbol="C", group="Boosting", advanced=True,
+        help="The most weight that one sample can have in an SVM. Lower averages over more samples.",
+    )
+    kernel_width: float = parameter(
+        1.0, low=0.1, high=10.0, group="Boosting", advanced=True,
+        help="Width of the RBF kernel, relative to the spread of the samples.",
+    )
+    update_interval: int = parameter(
+        4, low=1, high=50, unit="frames", symbol="T_u", group="Learning",
+        help="Frames between retrainings. Lower adapts faster and drifts sooner.",
+    )
+    first_positives: int = parameter(
+        5, low=1, high=50, symbol="D⁺", group="Learning", advanced=True, fixed=True,
+        help="Positive samples taken from the first frame. They are never forgotten.",
+    )
+    first_negatives: int = parameter(
+        60, low=4, high=200, symbol="D⁻", group="Learning", advanced=True, fixed=True,
+        help="Negative samples taken from the first frame.",
+    )
+    positive_radius: float = parameter(
+        0.03, low=0.0, high=0.2, unit=SIZES, symbol="r_α", group="Learning", advanced=True, fixed=True,
+        help="How far the first frame's positives lie from the start box.",
+    )
+    hard_negatives: int = parameter(
+        4, low=0, high=12, unit="per frame", group="Learning", off=0,
+        help="Negatives taken from the best-scoring wrong particles. At 0, the four neighbouring boxes serve.",
+    )
+    budget: int = parameter(
+        110, low=30, high=300, unit="samples", group="Learning", advanced=True,
+        help="The most samples kept for training. The weakest support vectors go first.",
+    )
+    forgetting: float = parameter(
+        0.01, low=0.0, high=0.2, unit="per frame", group="Learning", advanced=True, off=0.0,
+        help="How fast a sample's greatest weight fades with its age.",
+    )
+    zero: float = parameter(0.35, help="")  #T
+    lac_floor: float = parameter(0.3, help="")  #T
+    histogram_weight: float = parameter(0.5, help="")  #T
+    cell_overlap: float = parameter(1.3, help="")  #T
+    window: float = parameter(1.0, help="")  #T
+    colour_rate: float = parameter(0.04, help="")  #T
+    negative_penalty: float = parameter(1.0, help="")  #T
+
+
+# fmt: on
+
+_STATED = {"particles": 200, "first_positives": 20, "first_negatives": 20, "hard_overlap": 0.25}
+_UNSTATED = {"reach": 0.5, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "penalty": 1.0}
+MkbParameters.presets = {"tuned": {}, "paper": MkbParameters.extensions_off() | _STATED | _UNSTATED}

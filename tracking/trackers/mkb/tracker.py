@@ -1,0 +1,88 @@
+"""Multiple kernel boosting with locality affinity constraints (Yang, Lu and Chen): Algorithm 2."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tracking.geometry import Frame, overlap
+from tracking.trackers.mkb.features import FeaturePlanes
+from tracking.trackers.mkb.model import MkbModel, MkbView, cut_region
+from tracking.trackers.mkb.palette import Palette, colour_indices
+from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
+from tracking.trackers.mkb.samples import Samples
+from tracking.trackers.mkb.training import Training, train
+from tracking.trackers.protocol import Event
+from tracking.trackers.search.particles import disc
+from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
+from tracking.trackers.search.records import Examples, Search, SearchInternals
+from tracking.trackers.search.region import target_shape
+from tracking.trackers.search.tracker import Lesson, SearchTracker, hard_negatives, wrong_scales
+
+
+@dataclass(frozen=True)
+class MkbInternals(SearchInternals[MkbModel, MkbView]):
+    training: Training | None
+    """The update made at the end of this frame, if there was one."""
+
+
+class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
+    parameters_type = MkbParameters
+
+    def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[MkbModel]:
+        settings = self.parameters
+        self.first_frame = self.index
+        target = target_shape(box_of(pose), settings.resolution)
+        region = cut_region(frame, pose, target, max(settings.reach, 1.0), settings)
+        picture = region.reduced()
+        colours = colour_indices(picture)
+        palette = Palette.of(colours, region, pose)
+        positives = shifted(pose, disc(settings.first_positives, settings.positive_radius * size_of(pose), random))
+        negatives = np.concatenate([self._ring_of_negatives(pose, random), wrong_scales(pose, settings.wrong_scale)])
+        examples = Examples.of(positives, negatives)
+        features = FeaturePlanes(region, picture, palette.objectness(colours), settings).describe(examples.poses)
+        lengths = tuple(rows.shape[1] for rows in features)
+        training = train(
+            Samples.of(examples, features, region, self.index), lengths, None, self.index, settings, random
+        )
+        return Lesson(MkbModel(settings, target, palette, training.classifier), examples, (Event.UPDATE,), training)
+
+    def learn(self, search: Search[MkbView], random: np.random.Generator) -> Lesson[MkbModel]:
+        settings, model, view = self.parameters, self.model, search.view
+        examples = Examples.of(search.pose[None], self._negatives(search))
+        queue = (*model.queue, Samples.of(examples, view.planes.describe(examples.poses), view.region, self.index))
+        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose), settings.colour_rate)
+        if len(queue) < settings.update_interval and (not settings.hard_negatives or self.index - self.first_frame > 4):
+            return Lesson(replace(model, palette=palette, queue=queue), examples)
+        old = model.classifier
+        training = train(Samples.joined(list(queue)), old.lengths, old, self.first_frame, settings, random)
+        classifier, event = (training.classifier, Event.UPDATE) if training.rounds else (old, Event.UPDATE_REJECTED)
+        return Lesson(replace(model, palette=palette, classifier=classifier, queue=()), examples, (event,), training)
+
+    def pause(self) -> Lesson[MkbModel]:
+        """Switching learning off also empties the queue, so that the update it was for is skipped, not put off."""
+        lesson = super().pause()
+        return lesson if self.parameters.learning else replace(lesson, model=replace(self.model, queue=()))
+
+    def record(self, common: dict[str, Any], lesson: Lesson[MkbModel]) -> MkbInternals:
+        return MkbInternals(**common, training=lesson.detail)
+
+    def series(self, search: Search[MkbView], lesson: Lesson[MkbModel]) -> dict[str, float]:
+        classifier = lesson.model.classifier
+        betas = {f"beta {name}": beta for name, beta in zip(SVM_NAMES, classifier.betas.tolist(), strict=True)}
+        return betas | {"support vectors": len(classifier.samples)}
+
+    def _ring_of_negatives(self, pose: Pose, random: np.random.Generator) -> Poses:
+        settings = self.parameters
+        spread = np.maximum(pose[2:4] * (0.6 if settings.hard_negatives else 1.0), size_of(pose))
+        around = shifted(pose, disc(4 * settings.first_negatives, 1.0, random) * spread)
+        apart = around[overlap(boxes_of(around), boxes_of(pose)) < settings.hard_overlap]
+        return apart[random.permutation(len(apart))[: settings.first_negatives]]
+
+    def _negatives(self, search: Search[MkbView]) -> Poses:
+        settings, pose = self.parameters, search.pose
+        beside = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])[: 0 if settings.hard_negatives else 4] * pose[2:4]
+        hard = hard_negatives(search, settings.hard_negatives, settings.hard_overlap)
+        return np.concatenate(
+            [shifted(pose, beside), hard, wrong_scales(pose, settings.wrong_scale)[self.index % 2 :][:1]]
+        )

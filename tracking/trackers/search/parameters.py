@@ -1,0 +1,110 @@
+"""The parameters that both papers' trackers have."""
+
+from dataclasses import dataclass
+
+from tracking.trackers.parameters import Parameters, parameter
+
+SIZES = "target sizes"
+"""Distances are relative to the square root of the box's area, so that one value suits every clip."""
+
+USUAL = "× usual score"
+
+
+# fmt: off
+@dataclass(frozen=True)
+class SearchParameters(Parameters):
+    particles: int = parameter(
+        320, low=10, high=2000, symbol="D", group="Search",
+        help="Candidate boxes tried in each frame's wide pass. More miss less and cost more.",
+    )
+    reach: float = parameter(
+        1.0, low=0.1, high=3.0, unit=SIZES, group="Search",
+        help="How far from the expected place particles are drawn. Raise it for fast motion.",
+    )
+    even_spread: bool = parameter(
+        True, group="Search", advanced=True, off=False,
+        help="Spread the particles evenly, with no gaps, instead of drawing them from a Gaussian.",
+    )
+    motion_prior: float = parameter(
+        0.3, low=0.0, high=2.0, unit=USUAL, group="Search", off=0.0,
+        help="What a particle at the edge of the reach loses. Higher resists jumps to look-alikes.",
+    )
+    momentum: float = parameter(
+        0.5, low=0.0, high=1.0, group="Search", advanced=True, off=0.0,
+        help="Share of the recent velocity by which the search moves ahead.",
+    )
+    refined_peaks: int = parameter(
+        3, low=0, high=10, group="Search", advanced=True, off=0,
+        help="Peaks of the wide pass that finer passes look into. At 0, one pass samples place and shape together.",
+    )
+    temperature: float = parameter(
+        0.03, low=0.0, high=2.0, unit=USUAL, group="Search", advanced=True,
+        help="Softness of the particle weights exp(score / temperature). At 0 the best particle wins alone.",
+    )
+    scale_step: float = parameter(
+        0.03, low=0.0, high=0.2, unit="share per frame", symbol="s", group="Shape",
+        help="Step between the sizes tried. At 0 the box keeps its size.",
+    )
+    aspect_step: float = parameter(
+        0.02, low=0.0, high=0.2, unit="share per frame", group="Shape", off=0.0,
+        help="Step between the width-to-height ratios tried. At 0 the box keeps its proportions.",
+    )
+    rotation_step: float = parameter(
+        0.0, low=0.0, high=10.0, unit="degrees per frame", symbol="θ", group="Shape",
+        help="Step between the angles tried. At 0 the box stays upright.",
+    )
+    resolution: int = parameter(
+        40, low=16, high=96, unit="pixels", group="Features", advanced=True, fixed=True,
+        help="The target is resampled to about this many pixels a side, whatever its size in the clip.",
+    )
+    context: float = parameter(
+        0.15, low=0.0, high=1.0, unit=SIZES, group="Features", advanced=True, fixed=True, off=0.0,
+        help="Extra width and height that the features see, so that they include the target's outline.",
+    )
+    learning: bool = parameter(
+        True, group="Learning",
+        help="Learn from each new frame. Off freezes the model as it is.",
+    )
+    pause_below: float = parameter(
+        0.45, low=0.0, high=1.5, unit=USUAL, group="Learning", off=0.0,
+        help="Learn nothing from a frame that scores lower. Higher keeps occluders out, and adapts less.",
+    )
+    hard_overlap: float = parameter(
+        0.35, low=0.05, high=0.7, group="Learning", advanced=True,
+        help="A box may serve as a negative only if it overlaps the target by less than this.",
+    )
+    wrong_scale: float = parameter(
+        1.45, low=1.0, high=2.0, unit="×", group="Learning", advanced=True, off=1.0,
+        help="Also learn, as negatives, boxes this many times too large and too small. At 1 there are none.",
+    )
+    recovery: bool = parameter(
+        True, group="Recovery", off=False,
+        help="When the drift test fires, hold the box, stop learning and search a wider region.",
+    )
+    recovery_reach: float = parameter(
+        2.5, low=1.0, high=6.0, unit=SIZES, group="Recovery",
+        help="How far the widened search looks.",
+    )
+    uncertain_below: float = parameter(
+        0.65, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
+        help="A frame that scores lower is reported as uncertain.",
+    )
+    lost_below: float = parameter(
+        0.45, low=0.0, high=1.5, unit=USUAL, group="Recovery",
+        help="A frame that scores lower is reported as lost, and starts recovery.",
+    )
+    found_above: float = parameter(
+        0.7, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
+        help="What a distant box must score to be taken for the lost target. A near one needs less.",
+    )
+    shape_temperature: float = parameter(0.03, help="")  #T
+    shape_rate: float = parameter(1.0, help="")  #T
+    aspect_rate: float = parameter(0.5, help="")  #T
+    fine: float = parameter(0.04, help="")  #T
+    score_rate: float = parameter(0.05, help="")  #T
+    patience: float = parameter(0.01, help="")  #T
+    chroma: float = parameter(6.0, help="")  #T
+    clip: float = parameter(0.5, help="")  #T
+
+
+# fmt: on

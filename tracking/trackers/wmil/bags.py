@@ -1,0 +1,80 @@
+"""Weighted bags, and the greedy selection of weak classifiers by their likelihood (Eq. 3, 4, 6, 11)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tracking.trackers.search.compiled import compiled
+from tracking.trackers.search.poses import Floats, Indices
+
+
+def instance_weights(responses: Floats, sharpness: float = 1.0) -> Floats:
+    """Eq. 3, from each instance's mean pixel confidence. That is moved from [−1, 1] to [0, 1], as Eq. 11 takes a log."""
+    shares = np.maximum((1 + responses) / 2, np.float32(1e-3))
+    weights = (shares / shares.max()) ** np.float32(sharpness)
+    return weights / weights.sum()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The greedy steps. Row s holds what each candidate would have given at step s, taken ones included."""
+
+    picks: Indices
+    """The K chosen features, in order."""
+    per_step: int
+    positive_bag: Floats
+    """(steps, M): Σ wⱼ p(y = 1 | xⱼ), Eq. 4."""
+    negative_bag: Floats
+    """(steps, M): the mean of 1 − p(y = 1 | xⱼ), which is Eq. 6 over the bag's size."""
+
+    @property
+    def log_likelihoods(self) -> Floats:
+        """(steps, M): Eq. 11."""
+        return np.log(self.positive_bag) + np.log(self.negative_bag)
+
+    @property
+    def terms(self) -> tuple[float, float]:
+        """Eq. 11's positive and negative term for the last step's first pick."""
+        pick = self.picks[(len(self.positive_bag) - 1) * self.per_step]
+        return float(np.log(self.positive_bag[-1, pick])), float(np.log(self.negative_bag[-1, pick]))
+
+
+def select(outputs: Floats, weights: Floats, count: int, per_step: int, temperature: float) -> Selection:
+    """Choose `count` of the (instances, M) weak outputs. The first `len(weights)` instances are the positive bag."""
+    count = min(count, outputs.shape[1])
+    signs = np.where(np.arange(len(outputs)) < len(weights), np.float32(-1 / temperature), np.float32(1 / temperature))
+    picks, positive, negative = _greedy(np.exp(outputs * signs[:, None]), weights, count, per_step)
+    return Selection(picks, per_step, positive, negative)
+
+
+@compiled
+def _greedy(odds: Floats, weights: Floats, count: int, per_step: int) -> tuple[Indices, Floats, Floats]:
+    """`odds` are each weak classifier's odds against an instance's label, so adding one multiplies the odds.
+
+    The chance of a mistake is summed, not that of being right, which would round to 1 and make all candidates tie.
+    """
+    instances, pool = odds.shape
+    steps, one = -(-count // per_step), np.float32(1)
+    positive, negative = np.zeros((steps, pool), np.float32), np.zeros((steps, pool), np.float32)
+    picks, barred, against = np.empty(count, np.intp), np.zeros(pool, np.float32), np.ones(instances, np.float32)
+    costs = np.empty(pool, np.float32)
+    for step in range(steps):
+        for i in range(instances):
+            bag = positive[step] if i < len(weights) else negative[step]
+            weight = weights[i] if i < len(weights) else one / np.float32(instances - len(weights))
+            so_far = against[i]
+            for m in range(pool):
+                bag[m] += weight * so_far * odds[i, m] / (one + so_far * odds[i, m])
+        for m in range(pool):
+            missed, false = positive[step, m], negative[step, m]
+            costs[m] = missed + false - missed * false + barred[m]
+            positive[step, m], negative[step, m] = max(one - missed, 1e-30), max(one - false, 1e-30)
+        for k in range(step * per_step, min((step + 1) * per_step, count)):
+            pick = 0
+            for m in range(pool):
+                if costs[m] < costs[pick]:
+                    pick = m
+            picks[k], barred[pick], costs[pick] = pick, 2, 2
+            for i in range(instances):
+                against[i] = min(max(against[i] * odds[i, pick], 1e-18), 1e18)
+    return picks, positive, negative
