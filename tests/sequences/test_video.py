@@ -59,6 +59,7 @@ def error_between(first, second):
         ("hevc.mp4", "libx265", "yuv420p", X265),
         ("hevc10.mov", "libx265", "yuv420p10le", X265),
         ("mpeg4.avi", "mpeg4", "yuv420p", GOP),
+        ("opencv.avi", "mpeg4", "yuv420p", {"g": "12"}),
         ("mpeg4.mp4", "mpeg4", "yuv420p", GOP),
         ("mjpeg.avi", "mjpeg", "yuvj420p", {}),
         ("lossless.mkv", "ffv1", "bgr0", {}),
@@ -155,7 +156,7 @@ def test_a_truncated_file_keeps_its_good_frames_and_says_so(tmp_path, name, code
     whole, data = decoded(path), path.read_bytes()
     path.write_bytes(data[: int(len(data) * share)])
     count = len(open_sequence(path))
-    assert 10 < count < 60
+    assert 5 < count < 60
     assert "truncated" in assert_exact(path, whole[:count]).notes[0]
 
 

@@ -11,7 +11,7 @@ from tracking.sequences.annotations.objects import AnnotatedObject, choose
 from tracking.sequences.base import SCENE_PREFIXES, Sequence, clean_boxes
 from tracking.sequences.files import locate
 from tracking.sequences.sources import find_clips, only_clip, open_reader
-from tracking.sequences.truth import aligned, objects_in, truth_files
+from tracking.sequences.truth import aligned, from_first_appearance, objects_in, truth_files
 
 
 def open_sequence(
@@ -47,14 +47,9 @@ def open_sequence(
         objects = [AnnotatedObject("1", "array", 0, np.arange(len(boxes)), boxes, len(boxes))]
     if not objects:
         return sequence
-    return _annotated(sequence, choose(f"The ground truth of {sequence.name}", objects, target), first_frame, origin)
-
-
-def _annotated(
-    sequence: Sequence, found: AnnotatedObject, first: int | None = None, origin: int | None = None
-) -> Sequence:
-    whole, span = aligned(sequence, found, first, origin)
-    return whole.trim(span.start, span.stop)
+    found = choose(f"The ground truth of {sequence.name}", objects, target)
+    sequence, span = aligned(sequence, found, first_frame, origin)
+    return sequence.trim(span.start, span.stop)
 
 
 def find_sequences(folder: str | os.PathLike[str]) -> list[Sequence]:
@@ -63,11 +58,13 @@ def find_sequences(folder: str | os.PathLike[str]) -> list[Sequence]:
     for clip in find_clips(locate(folder)):
         objects = objects_in(truth_files(clip))
         for found in objects:
-            sequence = _annotated(Sequence(clip.reader()), found)
-            assert sequence.truth is not None
-            if (visible := np.flatnonzero(np.isfinite(sequence.truth[:, 0]))).size:
-                name = f"{clip.name}.{found.id}" if objects[1:] else clip.name
-                sequences.append(sequence.trim(visible[0]).changed(name=name))
+            if np.isfinite(found.values).any():
+                sequence, span = aligned(Sequence(clip.reader()), found)
+                span, name = (
+                    from_first_appearance(sequence, span),
+                    f"{clip.name}.{found.id}" if objects[1:] else clip.name,
+                )
+                sequences.append(sequence.trim(span.start, span.stop).changed(name=name))
     if not sequences:
         raise InputError(f"{os.fspath(folder)} holds no sequence with ground truth.")
     return sequences

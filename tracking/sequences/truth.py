@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tracking.errors import InputError
-from tracking.sequences.annotations import read_objects
+from tracking.sequences.annotations import FLAG_FILES, read_objects
 from tracking.sequences.annotations.objects import AnnotatedObject
 from tracking.sequences.base import Sequence
 from tracking.sequences.files import File
@@ -40,6 +40,7 @@ def truth_files(clip: Clip) -> list[File]:
 
 def objects_in(files: list[File]) -> list[AnnotatedObject]:
     """The objects of several files. OTB gives each target a numbered file, and leaves one of them empty."""
+    files = [file for file in files if file.name not in FLAG_FILES] or files
     if len(files) == 1:
         return read_objects(files[0])
     objects = []
@@ -90,3 +91,9 @@ def aligned(
     # A file that lists only what is visible, or only a start box, says nothing against the later frames.
     stop = len(sequence) if found.anchored or found.length == 1 else covered.stop
     return sequence.with_truth(truth).changed(notes=notes), range(covered.start, stop)
+
+
+def from_first_appearance(sequence: Sequence, span: range) -> range:
+    """Leave out the frames before the target enters, since no run can start there."""
+    assert sequence.truth is not None
+    return span[int(np.isfinite(sequence.truth[span.start : span.stop, 0]).argmax()) :]

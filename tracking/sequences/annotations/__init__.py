@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,11 +25,17 @@ def parse_objects(name: str, data: bytes) -> list[AnnotatedObject]:
     return read_xml(name, data) if is_xml else read_table(name, data)
 
 
+@lru_cache(maxsize=8)
+def _parsed(path: str, stamp: tuple[int, ...]) -> list[AnnotatedObject]:
+    file = locate(path)
+    return parse_objects(file.name, file.read(limits.ANNOTATION_BYTES))
+
+
 def read_objects(file: File) -> list[AnnotatedObject]:
     """The objects in a file, together with what its dataset keeps in the files beside it."""
     if file.is_folder():
         raise InputError(f"{file.name} is a folder, not a file of boxes.")
-    objects = parse_objects(file.name, file.read(limits.ANNOTATION_BYTES))
+    objects = _parsed(str(file.path), file.stamp)
     if objects[0].format != "OTB-style":
         return objects
     found, flag_files = objects[0], [file.parent.find("absent", file.name)]

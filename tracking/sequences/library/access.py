@@ -20,7 +20,14 @@ from tracking.sequences.library.notes import Keyframes, Notes, owner_folder
 from tracking.sequences.library.records import Incoming, saving
 from tracking.sequences.sources import Clip, open_reader
 from tracking.sequences.thumbnails import cover
-from tracking.sequences.truth import aligned, counts_differ, known_first_frame, objects_in, truth_files
+from tracking.sequences.truth import (
+    aligned,
+    counts_differ,
+    from_first_appearance,
+    known_first_frame,
+    objects_in,
+    truth_files,
+)
 
 
 @dataclass(frozen=True)
@@ -55,8 +62,8 @@ class Library:
         from tracking.sequences.scenes import DEMOS
 
         found = [entry for upload in uploads.owned_by(self._owner) for entry in self._entries_of(upload)]
-        for path, clip in data.listing(self.data_folder).items() if self.data_folder else ():
-            found.append(self._entry(SequenceId("data", path), clip.name, path))
+        for path, (name, summary) in data.listing(self.data_folder).items() if self.data_folder else ():
+            found.append(self._entry(SequenceId("data", path), name, summary))
         return found + [self._entry(SequenceId("demo", name), demo.title, demo.summary) for name, demo in DEMOS.items()]
 
     def open(self, id: str) -> Sequence:
@@ -79,6 +86,7 @@ class Library:
                 if key.first is None and known_first_frame(sequence, found) is None:
                     raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
                 sequence, span = aligned(sequence, found, key.first, key.origin)
+                span = from_first_appearance(sequence, span)
                 if objects[1:]:
                     sequence = sequence.changed(name=f"{sequence.name}.{found.id}")
         except InputError as error:
@@ -113,7 +121,7 @@ class Library:
 
     def delete(self, id: str) -> None:
         """Delete the upload that holds this sequence, with the owner's notes on it."""
-        upload = self._own_upload(id)
+        upload, _ = self._own_clip(id)
         upload.delete()
         for key in self._keys_of(upload):
             shutil.rmtree(Notes(self._owner, str(key)).folder, ignore_errors=True)
@@ -123,14 +131,14 @@ class Library:
         key = SequenceId.parse(id)
         if key.kind != "upload":
             return id
-        token = self._own_upload(id).shared().share
-        return str(key.changed(kind="shared", path=token + "".join(key.path.partition("/")[1:])))
+        return str(key.changed(kind="shared", path=uploads.Upload.share(*self._own_clip(id))))
 
     def is_shared(self, id: str) -> bool:
-        return bool(self._own_upload(id).share)
+        upload, number = self._own_clip(id)
+        return bool(upload.clips[number].get("share"))
 
     def unshare(self, id: str) -> None:
-        self._own_upload(id).unshare()
+        uploads.Upload.unshare(*self._own_clip(id))
 
     def adopt(self, other_owner: str) -> None:
         """Take over another owner's uploads and notes. Where both have noted the same thing, this owner's stays."""
@@ -192,22 +200,24 @@ class Library:
         if key.kind == "data":
             clip = data.clip_at(self.data_folder, key.path)
             return Place(str(clip.file.path), [Notes(self._owner, str(key.base))], clip.name, clip)
-        token, slash, number = key.path.partition("/")
-        upload = uploads.by_share(token) if key.kind == "shared" else uploads.by_id(token)
-        if upload and (key.kind == "shared" or upload.owner == self._owner):
-            own_key = SequenceId("upload", upload.id + slash + number)
-            if described := dict(zip(self._keys_of(upload), upload.clips, strict=True)).get(own_key):
-                clip = Clip(locate(upload.files / described["path"]))
-                notes = [Notes(owner, str(own_key)) for owner in dict.fromkeys([self._owner, upload.owner])]
-                return Place(str(clip.file.path), notes, described["name"], clip, upload)
-        raise InputError("This upload was deleted, or is someone else's. Its owner can send you a share link.")
+        found = uploads.by_share(key.path) if key.kind == "shared" else self._find_own(key)
+        if found is None:
+            raise InputError("This upload was deleted, or is someone else's. Its owner can send you a share link.")
+        upload, number = found
+        clip, subject = Clip(locate(upload.files / upload.clips[number]["path"])), str(self._keys_of(upload)[number])
+        notes = [Notes(owner, subject) for owner in dict.fromkeys([self._owner, upload.owner])]
+        return Place(str(clip.file.path), notes, upload.clips[number]["name"], clip, upload)
 
-    def _own_upload(self, id: str) -> uploads.Upload:
-        key = SequenceId.parse(id)
-        upload = uploads.by_id(key.path.partition("/")[0]) if key.kind == "upload" else None
-        if upload is None or upload.owner != self._owner:
-            raise InputError("Only your own uploads can be shared or deleted.")
-        return upload
+    def _find_own(self, key: SequenceId) -> tuple[uploads.Upload, int] | None:
+        upload = uploads.by_id(key.path.partition("/")[0])
+        if upload is None or upload.owner != self._owner or key.base not in (keys := self._keys_of(upload)):
+            return None
+        return upload, keys.index(key.base)
+
+    def _own_clip(self, id: str) -> tuple[uploads.Upload, int]:
+        if found := self._find_own(SequenceId.parse(id)):
+            return found
+        raise InputError("Only your own uploads can be shared or deleted.")
 
     def _objects(self, place: Place) -> list[AnnotatedObject]:
         files = next(filter(None, (notes.attached() for notes in place.notes)), [])

@@ -12,19 +12,21 @@ from tracking.storage import cache_folder, library_folder
 RESCAN_SECONDS = 15
 
 
-def listing(folder: Path) -> dict[str, Clip]:
-    """The clips below a folder, by their paths in it."""
+def listing(folder: Path) -> dict[str, tuple[str, str]]:
+    """The name and a summary of each clip below a folder, by its path in it."""
     return _listing(folder, int(time.monotonic() // RESCAN_SECONDS))
 
 
 @lru_cache(maxsize=1)
-def _listing(folder: Path, period: int) -> dict[str, Clip]:
+def _listing(folder: Path, period: int) -> dict[str, tuple[str, str]]:
     clips = find_clips(locate(folder), skip_damaged=True) if folder.exists() else []
-    found: dict[str, Clip] = {}
+    found: dict[str, tuple[str, str]] = {}
     for clip in filter(_is_public, clips):
         short = clip.home.path if clip.file.is_folder() else clip.file.path
         usable = short.is_relative_to(folder) and short.relative_to(folder).as_posix() not in found
-        found[(short if usable else clip.file.path).relative_to(folder).as_posix()] = clip
+        path = (short if usable else clip.file.path).relative_to(folder)
+        what = f"{len(clip.images()):,} images" if clip.file.is_folder() else f"{clip.file.suffix[1:].upper()} file"
+        found[path.as_posix()] = clip.name, what + f" in {path.parent.as_posix()}" * bool(path.parent.name)
     return found
 
 

@@ -38,7 +38,9 @@ class Notes:
         return read_record(self.folder / "choice.json")
 
     def choose(self, options: str, box: Box | None) -> None:
-        write_record(self.folder / "choice.json", subject=self.subject, options=options, box=box)
+        earlier = self.choice()
+        if (earlier.get("options", ""), earlier.get("box")) != (options, box and list(box)):
+            write_record(self.folder / "choice.json", subject=self.subject, options=options, box=box)
 
     def attached(self) -> list[File]:
         return [DiskFile(self.folder / name) for name in read_record(self.folder / "attached.json").get("files", [])]

@@ -28,10 +28,9 @@ class Upload:
     """A hash of the owner's secret."""
     added: float
     clips: list[dict[str, str]]
-    """Each one's path below `files`, and its name."""
+    """Each one's path below `files`, its name, and its token while it is shared."""
     truth: list[str]
     """Files that were sent with a single clip as its ground truth."""
-    share: str = ""
 
     @property
     def folder(self) -> Path:
@@ -45,21 +44,28 @@ class Upload:
         write_record(self.folder / RECORD, **asdict(self))
         return self
 
-    def shared(self) -> "Upload":
-        if self.share:
-            return self
-        token = secrets.token_hex(16)
-        write_record(_share_path(token), upload=self.id)
-        return replace(self, share=token).save()
+    def share(self, number: int) -> str:
+        """The token that opens one of the clips for anyone."""
+        if not (token := self.clips[number].get("share")):
+            token = secrets.token_hex(16)
+            write_record(_share_path(token), upload=self.id)
+            self._set_share(number, token)
+        return token
 
-    def unshare(self) -> None:
-        replace(self, share="").save()
-        _share_path(self.share).unlink(missing_ok=True)
+    def unshare(self, number: int) -> None:
+        if token := self.clips[number].get("share"):
+            self._set_share(number, "")
+            _share_path(token).unlink(missing_ok=True)
 
     def delete(self) -> None:
         (self.folder / RECORD).replace(self.folder / UNFINISHED)
-        _share_path(self.share).unlink(missing_ok=True)
+        for token in filter(None, (clip.get("share") for clip in self.clips)):
+            _share_path(token).unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _set_share(self, number: int, token: str) -> None:
+        clips = [clip | {"share": token} if place == number else clip for place, clip in enumerate(self.clips)]
+        replace(self, clips=clips).save()
 
 
 def _share_path(token: str) -> Path:
@@ -71,9 +77,11 @@ def by_id(key: str) -> Upload | None:
     return Upload(**{name: record[name] for name in Upload.__dataclass_fields__}) if record else None
 
 
-def by_share(token: str) -> Upload | None:
+def by_share(token: str) -> tuple[Upload, int] | None:
+    """An upload and the number of the clip that the token opens."""
     upload = by_id(read_record(_share_path(token)).get("upload", "")) if TOKEN.fullmatch(token) else None
-    return upload if upload and upload.share == token else None
+    tokens = [clip.get("share") for clip in upload.clips] if upload else []
+    return (upload, tokens.index(token)) if upload and token in tokens else None
 
 
 def owned_by(owner: str) -> list[Upload]:

@@ -55,6 +55,7 @@ class Decoder:
     def __init__(self, file: File, packet_count: int) -> None:
         """Only the first `packet_count` packets are whole."""
         self._file, self._packet_count = file, packet_count
+        self.failures = 0
         self._open()
 
     def _open(self) -> None:
@@ -100,4 +101,5 @@ class Decoder:
         try:
             return self._codec.decode(packet)
         except av.FFmpegError:
+            self.failures += 1
             return []

@@ -3,11 +3,11 @@
 import json
 import zlib
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.frame import VideoFrame
 
 from tracking import limits
@@ -17,10 +17,11 @@ from tracking.sequences.derived import remembered
 from tracking.sequences.files import File
 from tracking.sequences.video.decoder import Decoder, open_video, packets_of
 
-INDEX_VERSION = 2
-TIMED_FORMATS = ("mov", "matroska")
-TIMED_CODECS = {"h264", "hevc", "vp9", "av1", "libdav1d", "mpeg4"}
-"""In those formats, these give one frame a packet, in the order of the timestamps."""
+INDEX_VERSION = 3
+TIMED_FORMATS = ("mov", "matroska", "mpegts")
+ONE_FRAME_A_PACKET = {"h264", "hevc", "vp9", "av1", "libdav1d", "mpeg4"}
+PLACEHOLDER_BYTES = 10
+"""A smaller MPEG-4 packet only says that the picture stays, and gives no frame."""
 LONGEST_REORDERING = 16
 GIF_ENDING = b"\0;"
 
@@ -33,6 +34,7 @@ class Packet(NamedTuple):
     key: bool
     hidden: bool
     """Decoded but not shown, as before the start of a clip that a phone has trimmed."""
+    corrupt: bool
     checksum: int
 
 
@@ -63,33 +65,35 @@ def _build(file: File) -> VideoIndex:
         form, codec = container.format.name.split(",")[0], stream.codec_context
         if form == "mov":
             limits.check(file.name, stream.frames, limits.FRAMES, "frames")
-        packets, cut = _list_packets(file, container, stream)
-        times = [packet.pts for packet in packets]
-        timed = None not in times and len(set(times)) == len(times)
-        trusted = codec.codec.intra_only or (timed and form in TIMED_FORMATS and codec.name in TIMED_CODECS)
+        packets, end = _list_packets(file, container, stream)
+        partial = bool(packets) and _ends_within_a_packet(file, form, packets)
+        short = bool(packets) and _ends_early(form, container, stream, packets, end)
+        packets = packets[: len(packets) - partial]
+        order, reorders = _evident_order(form, codec, packets), codec.has_b_frames
         tick, rate = float(stream.time_base or 0), float(stream.guessed_rate or DEFAULT_FPS)
         aspect, extradata = float(stream.sample_aspect_ratio or 1), zlib.crc32(codec.extradata or b"")
 
-    frames = Decoder(file, len(packets)).frames()
+    decoder = Decoder(file, len(packets))
+    frames = decoder.frames()
     first = next(frames, None)
     if first is None or first.pts is None:
-        raise InputError(f"{file.name} has no frame that can be decoded.")
-    if trusted:
-        order = sorted(range(len(packets)), key=lambda number: times[number] or 0) if timed else [*range(len(packets))]
-        order = [number for number in order[order.index(first.pts) :] if not packets[number].hidden]
+        raise InputError(f"{file.name} has no frame that can be decoded: it is damaged or cut short.")
+    if order is None or first.pts not in order or (form == "mpegts" and first.interlaced_frame):
+        order = list(dict.fromkeys([first.pts, *(frame.pts for frame in frames if frame.pts is not None)]))
+        lost = decoder.failures
     else:
-        damaged = {first.pts: False} | {frame.pts: frame.is_corrupt for frame in frames if frame.pts is not None}
-        if damaged.get(len(packets) - 1):
-            packets, cut = packets[:-1], True
-        order = list(takewhile(lambda number: number < len(packets), damaged))
-    if cut and timed:
-        order = _before_the_gap(order, packets)
-    if not order:
-        raise InputError(f"{file.name} is cut short before its first whole frame.")
+        lost = order.index(first.pts)
+        order = order[lost:]
 
-    if timed and len(order) > 1 and (span := ((times[order[-1]] or 0) - (times[order[0]] or 0)) * tick) > 0:
-        rate = (len(order) - 1) / span
-    note = f"{file.name} is truncated or has a wrong length in its header. Its {len(order)} good frames are kept."
+    times = [time for number in order if (time := packets[number].pts) is not None]
+    if len(times) == len(order) > 1 and (np.diff(times) > 0).all():
+        rate = (len(times) - 1) / ((times[-1] - times[0]) * tick)
+        order = order[: _frames_before_the_gap(times)] if partial or (short and form != "avi") else order
+    elif partial and reorders and order[1:]:
+        order.pop()
+    notes = [f"{lost} of the frames in {file.name} cannot be decoded, and are left out."] if lost else []
+    if partial or short:
+        notes.append(f"{file.name} is truncated, or its header is wrong. Its {len(order)} good frames are kept.")
     matrix = _display_matrix(first)
     return VideoIndex(
         packets=order,
@@ -100,54 +104,67 @@ def _build(file: File) -> VideoIndex:
         matrix=matrix,
         fps=round(rate, 2) if 0.5 <= rate <= 1000 else DEFAULT_FPS,
         digest=digest_of([(packet.size, packet.checksum) for packet in packets], order, extradata, aspect, matrix),
-        notes=[note] if cut else [],
+        notes=notes,
     )
 
 
-def _list_packets(
-    file: File, container: av.container.InputContainer, stream: av.VideoStream
-) -> tuple[list[Packet], bool]:
-    """The video's packets in file order, and whether the file is cut short."""
+def _list_packets(file: File, container: InputContainer, stream: av.VideoStream) -> tuple[list[Packet], float]:
+    """The video's packets in file order, and the second at which the longest stream ends."""
     packets: list[Packet] = []
-    end, partial = 0.0, False
+    ends: dict[int, int] = {}
     for packet in packets_of(container):
-        if packet.time_base and (time := packet.dts if packet.pts is None else packet.pts) is not None:
-            end = max(end, (time + (packet.duration or 0)) * float(packet.time_base))
+        if packet.pts is not None:
+            ends[packet.stream_index] = max(ends.get(packet.stream_index, 0), packet.pts + (packet.duration or 0))
         if packet.stream_index == stream.index:
-            position, partial = -1 if packet.pos is None else packet.pos, packet.is_corrupt
-            packets.append(
-                Packet(
-                    position,
-                    packet.size,
-                    packet.pts,
-                    packet.dts,
-                    packet.is_keyframe,
-                    packet.is_discard,
-                    zlib.crc32(packet),
-                )
-            )
+            place = -1 if packet.pos is None else packet.pos, packet.size, packet.pts, packet.dts
+            packets.append(Packet(*place, packet.is_keyframe, packet.is_discard, packet.is_corrupt, zlib.crc32(packet)))
             if len(packets) > limits.FRAMES:
                 raise InputError(f"{file.name} has more frames than the limit of {limits.FRAMES:,}.")
-    if container.format.name == "gif":
-        partial = GIF_ENDING not in file.tail(64)
-    if partial:
-        return packets[:-1], True
-    match container.format.name.split(",")[0]:
-        case "avi":
-            return packets, bool(packets) and (packets[-1].dts or 0) + 2 < stream.frames
-        case "mov" | "matroska":
-            return packets, end < (container.duration or 0) / av.time_base - 0.2
-    return packets, False
+    return packets, max(
+        (end * float(container.streams[index].time_base or 0) for index, end in ends.items()), default=0
+    )
 
 
-def _before_the_gap(order: list[int], packets: list[Packet]) -> list[int]:
-    """Leave out the last frames of a cut file that would be shown after a frame that is gone."""
-    steps = np.diff([packets[number].pts or 0 for number in order])
-    tail = max(len(steps) - LONGEST_REORDERING, 0)
-    for place in range(tail, len(steps)):
-        if steps[place] > 1.5 * np.median(steps):
-            return order[: place + 1]
-    return order
+def _ends_within_a_packet(file: File, form: str, packets: list[Packet]) -> bool:
+    if form == "gif":
+        return GIF_ENDING not in file.tail(64)
+    # MPEG's blocks do not end where frames do, so the mark of a cut block falls on the frames before the last.
+    return any(packet.corrupt for packet in packets[-LONGEST_REORDERING if form.startswith("mpeg") else -1 :])
+
+
+def _ends_early(
+    form: str, container: InputContainer, stream: av.VideoStream, packets: list[Packet], end: float
+) -> bool:
+    """Whether the header promises more than there is."""
+    if form == "avi":
+        return (packets[-1].dts or 0) + 2 < stream.frames
+    missing = (container.duration or 0) / av.time_base - end
+    return form in ("mov", "matroska") and missing > max(0.2, 2 * end / len(packets))
+
+
+def _evident_order(form: str, codec: av.VideoCodecContext, packets: list[Packet]) -> list[int] | None:
+    """The packets in the order shown, where that is known without decoding them all."""
+    shown = [number for number, packet in enumerate(packets) if not packet.hidden]
+    if codec.codec.intra_only:
+        return shown
+    if codec.name not in ONE_FRAME_A_PACKET or (
+        codec.name == "mpeg4" and any(packet.size < PLACEHOLDER_BYTES for packet in packets)
+    ):
+        return None
+    if form == "avi":
+        return None if codec.has_b_frames else shown
+    times = [packet.pts for packet in packets if packet.pts is not None]
+    # A frame is never far from its packet, unless the clock jumps, as it does between joined recordings.
+    steady = (abs(np.argsort(times) - np.arange(len(times))) <= 2 * LONGEST_REORDERING).all()
+    timed = form in TIMED_FORMATS and len(set(times)) == len(packets) and steady
+    return sorted(shown, key=times.__getitem__) if timed else None
+
+
+def _frames_before_the_gap(times: list[int]) -> int:
+    """A cut file's last frames may be due after one that is gone."""
+    steps = np.diff(times)
+    gaps = [place for place in range(len(steps))[-LONGEST_REORDERING:] if steps[place] > 1.5 * np.median(steps)]
+    return gaps[0] + 1 if gaps else len(times)
 
 
 def _keys(packets: list[Packet], order: list[int], animation: bool) -> list[list[int]]:
