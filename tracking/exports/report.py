@@ -12,7 +12,6 @@ from tracking.analysis.metrics import TITLES
 from tracking.exports.clips import Progress
 from tracking.exports.overlays import same_frames
 from tracking.exports.video import write_mp4
-from tracking.figures import style
 from tracking.figures.player import APP_FOLDER, player_html
 from tracking.figures.shapes import Mark
 from tracking.runs import Run, cache
@@ -70,22 +69,10 @@ def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
 
 
 def _charts(runs: list[Run]) -> "list[go.Figure]":
-    quantities = {"Confidence": [run.confidences for run in runs]}
-    if runs[0].metrics:
-        quantities["Overlap"] = [run.overlaps for run in runs]
-        quantities["Centre error (px)"] = [run.center_errors for run in runs]
-    return [
-        style.figure(
-            *(
-                {"y": values, "name": style.label(run.label), "line": {"color": style.run_color(position)}}
-                for position, (run, values) in enumerate(zip(runs, series, strict=True))
-            ),
-            height=190,
-            xaxis_title="Frame",
-            yaxis_title=title,
-        )
-        for title, series in quantities.items()
-    ]
+    from tracking.figures import compare
+
+    charts = [compare.overlap_over_time, compare.center_error_over_time] if runs[0].metrics else []
+    return [chart(runs).update_layout(height=210) for chart in (*charts, compare.confidence_over_time)]
 
 
 def _scores(runs: list[Run]) -> str:

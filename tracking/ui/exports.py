@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from tracking.analysis.comparison import labels
 from tracking.exports import Overlays, boxes_text, export_frame
 from tracking.exports.stored import StoredExport
 from tracking.figures.shapes import Layer, Mark
@@ -14,12 +15,11 @@ from tracking.runs.sharing import python_lines, read_recipe_file, recipe_file
 from tracking.sequences.writers import Layout
 from tracking.ui import state
 from tracking.ui.notices import plain, problems
-from tracking.ui.page import distinct
 from tracking.ui.progress import background
 from tracking.ui.published import publish_file
 from tracking.ui.visitors import library, visitor
 
-PANEL_WIDTH, PREVIEW_SIDE = 560, 260
+PANEL_WIDTH, PREVIEW_SIDE = 560, 520
 _DOWNLOAD = ":material/download:"
 _LAYOUTS: dict[Layout, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "A header, then each frame's box from 0, with its angle, confidence and status."),
@@ -80,16 +80,16 @@ def _footage(runs: list[Run], layers: tuple[Layer, ...], kind: str) -> None:
     choices, preview = st.columns(2)
     with choices:
         overlays = _overlays(runs, layers)
+        first, final = 0, last
+        if last and kind != "PNG":
+            first, final = st.slider("Frames", 0, last, (0, last), key=f"export-frames-{last}")
     picture = partial(export_frame, runs, frame, overlays)
-    preview.image(picture(longest_side=2 * PREVIEW_SIDE), f"Frame {frame}", width="stretch")
+    preview.image(picture(longest_side=PREVIEW_SIDE), f"Frame {frame}", width="stretch")
     if kind == "PNG":
         name = _file_name(runs, f"-{frame}.png")
-        st.download_button(
-            "Download PNG", picture, name, "image/png", on_click="ignore", type="primary", icon=_DOWNLOAD
-        )
-        return
-    first, final = st.slider("Frames", 0, last, (0, last), key=f"export-frames-{last}") if last else (0, 0)
-    _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first, final + 1)), kind)
+        st.download_button("Download the PNG", picture, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
+    else:
+        _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first, final + 1)), kind)
 
 
 def _overlays(runs: list[Run], layers: tuple[Layer, ...]) -> Overlays:
@@ -102,7 +102,9 @@ def _overlays(runs: list[Run], layers: tuple[Layer, ...]) -> Overlays:
     switches = [*titles]
     titles |= {layer.key: plain(layer.label) for layer in layers}
     usual = [name for name in titles if name in state.current_view().overlays or name not in switches]
-    chosen = st.pills("Show", list(titles), selection_mode="multi", default=usual, format_func=titles.__getitem__)
+    chosen = st.pills(
+        "Show", list(titles), selection_mode="multi", default=usual, format_func=titles.__getitem__, wrap=True
+    )
     shown = tuple(layer for layer in layers if layer.key in chosen)
     opacity = st.slider("Opacity", 0.1, 1.0, Overlays.opacity, 0.05, key="export-opacity") if shown else 1.0
     return Overlays(**{name: name in chosen for name in switches}, layers=shown, opacity=opacity)
@@ -145,8 +147,8 @@ def _recipe(run: Run) -> None:
 def _one_of(runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
-    titles = distinct({str(position): run.label for position, run in enumerate(runs)})
-    return runs[int(st.selectbox("Run", list(titles), format_func=titles.__getitem__))]
+    titles = labels(runs)
+    return runs[titles.index(st.selectbox("Run", titles))]
 
 
 def _file_name(runs: list[Run], ending: str) -> str:

@@ -20,14 +20,16 @@ from tracking.ui.progress import ensure_runs
 from tracking.ui.visitors import library
 
 TRACKERS, PRESETS = ("mkb", "wmil"), ("tuned", "paper")
-PREVIEW_HEIGHT = 320
+PREVIEW_HEIGHT = 404
 STRIP_SHARES, STRIP_SIZE = (0, 0.25, 0.48, 0.75, 1), (256, 144)
 _STARTS = {"plain": "A plain scene"} | {name: demo.title for name, demo in DEMOS.items()}
+_HOMES = {demo.scene.subject: demo.scene.backdrop for demo in reversed(DEMOS.values())}
+"""Where each subject looks at home. The backdrop follows the subject until the user picks another."""
 
 
 def scene_builder() -> None:
     """The link holds the scene as `build`, and as `both` the preset that both trackers were run with."""
-    left, right = st.columns(2)
+    left, right = st.columns([11, 9])
     with right:
         scene = _settings()
         _actions(scene)
@@ -41,10 +43,11 @@ def scene_builder() -> None:
             st.image(_strip(sequence), width="stretch", output_format="JPEG")
         for run in runs or []:
             _score(run)
-        if runs:
-            downloads(runs)
         with stage:
             player(runs or sequence, key="scene-preview", follow=False, height=PREVIEW_HEIGHT)
+    if runs:
+        with right:
+            downloads(runs)
 
 
 def _settings() -> Scene:
@@ -54,7 +57,10 @@ def _settings() -> Scene:
     declarations, defaults = Scene.declarations(), Scene().values()
 
     def edit(name: str) -> None:
-        _build(scene.changed(**{name: st.session_state[f"scene-{name}"]}))
+        edited = scene.changed(**{name: st.session_state[f"scene-{name}"]})
+        if name == "subject" and scene.backdrop == _HOMES[scene.subject]:
+            edited = edited.changed(backdrop=_HOMES[edited.subject])
+        _build(edited)
 
     def restart() -> None:
         name, st.session_state["scene-start"] = st.session_state["scene-start"], None
@@ -64,9 +70,9 @@ def _settings() -> Scene:
         for position, name in enumerate(names, first):
             if position % 3 == 0:
                 cells[:] = st.columns(3)
-            st.session_state[f"scene-{name}"] = getattr(scene, name)
+            key = state.mirror(f"scene-{name}", getattr(scene, name))
             with cells[position % 3]:
-                parameter_widget(declarations[name], f"scene-{name}", defaults[name], on_change=edit, args=(name,))
+                parameter_widget(declarations[name], key, defaults[name], on_change=edit, args=(name,))
 
     cells = list(st.columns(3))
     cells[0].selectbox(
@@ -102,13 +108,12 @@ def _actions(scene: Scene) -> None:
         if state.linked("both"):
             run_both()
 
-    if state.linked("both") in PRESETS:
-        st.session_state["scene-preset"] = state.linked("both")
+    preset = state.linked("both") if state.linked("both") in PRESETS else st.session_state.get("scene-preset", "tuned")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Run both trackers", type="primary", icon=":material/play_arrow:", on_click=run_both)
-        st.session_state.setdefault("scene-preset", PRESETS[0])
+        key = state.mirror("scene-preset", preset)
         st.segmented_control(
-            "Preset", PRESETS, required=True, key="scene-preset", on_change=switch_preset, label_visibility="collapsed"
+            "Preset", PRESETS, required=True, key=key, on_change=switch_preset, label_visibility="collapsed"
         )
         st.button("Track it", on_click=use, args=("track",), help="Choose a tracker and its settings.")
         st.button("Sweep it", on_click=use, args=("sweep",), help="Vary a setting to find where each tracker breaks.")

@@ -40,7 +40,7 @@ class Backdrop:
 
     @cache  # noqa: B019 (the few backdrops live as long as the process)
     def picture(self) -> Picture:
-        return to_bytes(soften(self.draw(np.random.default_rng(4)), 0.55))
+        return to_bytes(soften(self.draw(np.random.default_rng(4)), 0.45))
 
     def occluder(self, width: int) -> Picture:
         """An upright body as tall as the stage, as RGBA, with two clear columns on either side."""

@@ -25,13 +25,19 @@ def _generator_digest() -> str:
 
 
 class SceneReader(Reader):
-    def __init__(self, scene: Scene, source: str, name: str) -> None:
+    def __init__(self, scene: Scene, source: str) -> None:
         self.film = film_of(scene)
         truth = self.film.facts.truth
         truth.flags.writeable = False
         digest = digest_of(scene.values(), _generator_digest())
         super().__init__(
-            source=source, name=name, count=scene.frames, size=self.film.size, fps=FPS, digest=digest, truth=truth
+            source=source,
+            name=scene.title,
+            count=scene.frames,
+            size=self.film.size,
+            fps=FPS,
+            digest=digest,
+            truth=truth,
         )
 
     def read(self, index: int) -> Frame:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from tracking.errors import InputError
-from tracking.trackers.parameters import Parameters, parameter
+from tracking.trackers.parameters import Parameters, Value, parameter
 
 if TYPE_CHECKING:
     from tracking.sequences.base import Sequence
@@ -61,11 +61,16 @@ class Scene(Parameters):
     @property
     def source(self) -> str:
         """Text that `open_sequence` turns into this scene, on any installation."""
-        defaults = Scene().values()
-        settings = {
-            name: value for name, value in self.values().items() if name == "subject" or value != defaults[name]
-        }
+        settings = {"subject": self.subject} | self._unusual()
         return "scene:" + ",".join(f"{name}={value}" for name, value in settings.items())
+
+    @property
+    def title(self) -> str:
+        for demo in DEMOS.values():
+            if demo.scene == self:
+                return demo.title
+        details = [f"{name} {value:g}" for name, value in self._unusual().items() if not isinstance(value, str)]
+        return ", ".join([f"{self.subject.capitalize()} ({self.backdrop})", *details])
 
     @property
     def facts(self) -> "Facts":
@@ -76,6 +81,9 @@ class Scene(Parameters):
 
     def open(self) -> "Sequence":
         return open_scene(self.source)
+
+    def _unusual(self) -> dict[str, Value]:
+        return {name: value for name, value in self.values().items() if value != getattr(Scene, name)}
 
 
 @dataclass(frozen=True)
@@ -154,7 +162,4 @@ def open_scene(source: str) -> "Sequence":
     from tracking.sequences.base import Sequence
     from tracking.sequences.scenes.reader import SceneReader
 
-    scene = read_scene(source)
-    titles = {demo.scene: demo.title for demo in DEMOS.values()}
-    name = titles.get(scene, f"Scene: {scene.subject}, {scene.backdrop}")
-    return Sequence(SceneReader(scene, source, name))
+    return Sequence(SceneReader(read_scene(source), source))
