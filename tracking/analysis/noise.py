@@ -1,9 +1,11 @@
 """Tells a setting's effect from the luck of the seed and the start box."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tracking.analysis.axes import NOTHING, WITHOUT
 from tracking.analysis.sweeps import LOWER_IS_BETTER, MEASURES, axes_of
 from tracking.errors import InputError
 from tracking.runs.recipe import shown
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
 
 FALSE_ALARMS = 0.05
 """How often a sweep of settings that do nothing may still name a difference."""
+ANCHORS, LEVEL = ("best", "reference"), "within noise"
+NAMED_SETTINGS = 4
 
 
 def check_measure(measure: str) -> str:
@@ -33,53 +37,72 @@ def repeats(table: "pd.DataFrame", measure: str = "auc") -> "pd.DataFrame":
     return groups.mean().where(groups.count() == groups.size()).reset_index()
 
 
-def summarize(table: "pd.DataFrame", measure: str = "auc") -> "pd.DataFrame":
+def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> "pd.DataFrame":
     """One row for each setting: the measure's mean and spread over the repeats, and how it stands to the best.
 
-    `margin` is the gap to the best that chance could explain: a t interval on the repeats' pooled variance, or on the
-    pair's own if that is larger, widened for the number of pairs (Bonferroni).
+    With `reference`, a value of a table's only axis, each setting is judged against that one instead. An ablation is
+    judged against the whole tracker.
+
+    `margin` is the gap that chance could explain: a t interval on the repeats' pooled variance, or on the pair's own if
+    that is larger, widened for the number of pairs (Bonferroni).
     """
     from scipy.special import stdtrit
 
-    groups = repeats(table, measure).groupby(axes_of(table), sort=False)[measure]
+    axes = axes_of(table)
+    groups = repeats(table, measure).groupby(axes, sort=False)[measure]
     summary = groups.agg(mean="mean", std="std", low="min", high="max", repeats="count").reset_index()
     summary["margin"], summary["verdict"] = np.nan, ""
     known = summary[summary["repeats"] > 0]
     if known.empty:
         return summary
-    best = known["mean"].idxmin() if measure in LOWER_IS_BETTER else known["mean"].idxmax()
+    merit = -known["mean"] if measure in LOWER_IS_BETTER else known["mean"]
+    chosen = known.index[known[axes[0]] == (NOTHING if reference is None and axes == [WITHOUT] else reference)]
+    fixed = len(chosen) == 1
+    anchor = chosen[0] if fixed else merit.idxmax()
     variance, count = known["std"] ** 2, known["repeats"]
     if freedom := int((count - 1).sum()):
         pooled = (variance * (count - 1)).sum() / freedom
-        pairs = max(len(known) * (len(known) - 1) // 2, 1)
-        spread = np.fmax(pooled, (variance + variance[best]) / 2)
-        width = stdtrit(freedom, 1 - FALSE_ALARMS / 2 / pairs)
-        summary["margin"] = width * np.sqrt(spread * (1 / count + 1 / count[best]))
-        worse = (summary["mean"] - summary["mean"][best]).abs() > summary["margin"]
-        summary.loc[known.index, "verdict"] = np.where(worse[known.index], "worse", "within noise")
-    summary.loc[best, "verdict"] = "best"
+        pairs = len(known) - 1 if fixed else math.comb(len(known), 2)  # Any pair could have held the best.
+        spread = np.fmax(pooled, (variance + variance[anchor]) / 2)
+        margin = stdtrit(freedom, 1 - FALSE_ALARMS / 2 / max(pairs, 1)) * np.sqrt(
+            spread * (1 / count + 1 / count[anchor])
+        )
+        lead = merit - merit[anchor]
+        summary["margin"] = margin
+        summary.loc[known.index, "verdict"] = np.select([lead > margin, lead < -margin], ["better", "worse"], LEVEL)
+    summary.loc[anchor, "verdict"] = "reference" if fixed else "best"
     return summary
 
 
-def verdict(table: "pd.DataFrame", measure: str = "auc") -> str:
+def verdict(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> str:
     """What the table shows beyond chance, in a sentence or two."""
-    summary, title = summarize(table, measure), MEASURES[measure]
-    known = summary[summary["repeats"] > 0]
-    if known.empty:
-        return "No setting has a result yet."
-    best = known[known["verdict"] == "best"].to_dict("records")[0]
-    lead = f"{title} is best at {setting_label(best, axes_of(table))}: {best['mean']:.3g}."
-    worse, level = (int((known["verdict"] == word).sum()) for word in ("worse", "within noise"))
-    if len(known) == 1:
+    summary, title, axes = summarize(table, measure, reference), MEASURES[measure], axes_of(table)
+    rows = summary[summary["repeats"] > 0].to_dict("records")
+    if not rows:
+        return "No setting has a result."
+    anchor = next(row for row in rows if row["verdict"] in ANCHORS)
+    better, worse, level = ([row for row in rows if row["verdict"] == word] for word in ("better", "worse", LEVEL))
+    name = setting_label(anchor, axes).replace(f"{WITHOUT} {NOTHING}", "the whole tracker")
+    score = f"{anchor['mean']:.3g}"
+    lead = f"{title} is best at {name}: {score}." if anchor["verdict"] == "best" else f"{title} is {score} for {name}."
+    if len(rows) == 1:
         return lead
-    if not worse and not level:
+    if not (better or worse or level):
         return f"{lead} With one seed, no difference can be told from chance."
-    if not worse:
-        return f"Every difference is within the noise of seeds and start boxes. {lead} That may be luck."
-    if not level:
+    if not (better or worse):
+        return f"Every difference is within the noise of seeds and start boxes. {lead}"
+    if not (better or level):
         return f"{lead} It leads every other setting by more than the noise."
-    return f"{lead} It is within the noise of {level} of the other settings, and clearly ahead of {worse}."
+    groups = {"Clearly better": better, "Within the noise of it": level, "Clearly worse": worse}
+    return " ".join([lead, *(f"{words}: {_listed(group, axes)}." for words, group in groups.items() if group)])
+
+
+def _listed(rows: list[dict], axes: list[str]) -> str:
+    if len(rows) > NAMED_SETTINGS or len(axes) > 1:
+        return f"{len(rows)} of the others"
+    return ", ".join(shown(row[axes[0]]) for row in rows)
 
 
 def setting_label(row: dict, axes: list[str]) -> str:
-    return ", ".join(shown(row[axis]) if axis == "tracker" else f"{axis} = {shown(row[axis])}" for axis in axes)
+    openings = {"tracker": "", WITHOUT: "without "}
+    return ", ".join(openings.get(axis, f"{axis} = ") + shown(row[axis]) for axis in axes)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tracking.analysis import published
+from tracking.analysis.axes import read_tracker
 from tracking.analysis.metrics import TITLES
 from tracking.analysis.noise import setting_label, summarize
 from tracking.analysis.published import MKB_ERRORS, WMIL_ERRORS, PublishedTable
-from tracking.analysis.sweeps import Plan, Source, axes_of, plan, read_tracker
+from tracking.analysis.sweeps import Plan, Source, axes_of, plan
 from tracking.runs.recipe import shown
 from tracking.trackers.registry import entries
 
@@ -40,6 +41,11 @@ class Experiment:
         return [name for name in self.values if name not in entries()] if self.axis == "tracker" else []
 
     @property
+    def reference(self) -> Any:
+        """The paper's own choice, against which the other values are judged."""
+        return next(value for value in ("mkb", "wmil", 10) if value in self.values)
+
+    @property
     def rivals(self) -> bool:
         """Whether it is a table of rival trackers, some of which exist only as published figures."""
         return "mil" in self.values
@@ -53,11 +59,11 @@ class Experiment:
         return plan(sequences, "wmil", {self.axis: values}, preset=preset, **options)
 
     def summary(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        summary = summarize(table, self.measure)
+        summary = summarize(table, self.measure, self.reference)
         return summary.assign(**{PUBLISHED: summary[self.axis].map(self.published)}) if self.published else summary
 
 
-_INTERVAL = "recluster_interval"
+_INTERVAL = "update_interval"
 _FEATURES = ("wmil", "wmil-grey", "wmil-hsi", "wmil-sift")
 _RIVALS = ("mil", "spt", "wmil", "wmil-uniform", "wmil-no-recovery")
 

@@ -1,7 +1,4 @@
-"""Sweeps and benchmarks: every combination of some settings, on some sequences, repeated over seeds.
-
-An axis is a tracker's parameter, a scene's setting ("scene.occlusion"), or "tracker", as in a benchmark.
-"""
+"""Sweeps and benchmarks: every combination of some settings, on some sequences, repeated over seeds."""
 
 import itertools
 import math
@@ -17,24 +14,23 @@ from numpy.typing import ArrayLike
 
 from tracking import limits
 from tracking.analysis import metrics
+from tracking.analysis.axes import NOTHING, SCENE, WITHOUT, is_parameter, read_axis, read_tracker, switches
 from tracking.errors import InputError
 from tracking.geometry import Box, start_box
 from tracking.runs.batch import Outcome, run_all
 from tracking.runs.recipe import Recipe
 from tracking.runs.run import opened
-from tracking.runs.sharing import GENERATED
 from tracking.sequences import Sequence
+from tracking.sequences.base import SCENE_PREFIXES
 from tracking.sequences.library import SequenceId
-from tracking.sequences.scenes import Scene, read_scene
+from tracking.sequences.scenes import read_scene
 from tracking.trackers.parameters import Declaration, Value
-from tracking.trackers.registry import entries, lookup
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Source = Sequence | str | os.PathLike[str]
 
-SCENE = "scene."
 MEASURES = {**metrics.TITLES, "confidence": "Mean confidence", "fps": "Frames per second", "ms": "ms per frame"}
 LOWER_IS_BETTER = {*metrics.LOWER_IS_BETTER, "ms"}
 COLUMNS = ("sequence", "tracker", "preset", "seed", "x", "y", "w", "h", "frames", *MEASURES, "error")
@@ -119,7 +115,7 @@ def plan(
     jitter = float(Declaration(JITTER, "", "The jitter", 0, 0.5).read(jitter))
     boxes, parameters = _each(box, len(clips)), dict(parameters or {})
     base_name, preset, base_changes = read_tracker(tracker, preset)
-    axes = dict(_axis(name, values, grid, tracker, preset, parameters) for name, values in grid.items())
+    axes = dict(read_axis(name, values, grid, tracker, preset, parameters) for name, values in grid.items())
     if len(axes) < len(grid):
         raise InputError("A sweep's two parameters must differ.")
     limits.check("This sweep", math.prod(map(len, axes.values())) * len(clips) * seeds, limits.SWEEP_RUNS, "runs")
@@ -130,8 +126,10 @@ def plan(
         name, its_preset, changes = read_tracker(str(setting.get("tracker", tracker)), preset)
         changes = {**base_changes, **changes} if name == base_name else changes
         scene = {axis.removeprefix(SCENE): value for axis, value in setting.items() if axis.startswith(SCENE)}
-        swept = {axis: value for axis, value in setting.items() if axis != "tracker" and not axis.startswith(SCENE)}
+        swept: dict[str, object] = {axis: value for axis, value in setting.items() if is_parameter(axis)}
         columns = {(f"{axis} (set)" if axis in swept and axis in COLUMNS else axis): setting[axis] for axis in axes}
+        if (part := str(setting.get(WITHOUT, NOTHING))) != NOTHING:
+            swept[part] = switches(name).get(part)
         for clip, own_box, title in zip(clips, boxes, distinct(clip.name for clip in clips), strict=True):
             sequence = _rebuilt(clip, scene) if scene else clip
             settings = {**parameters, **changes, **swept}
@@ -158,58 +156,8 @@ def axes_of(table: "pd.DataFrame") -> list[str]:
     return [*axes, "tracker"] if table["tracker"].nunique() > 1 or not axes else axes
 
 
-def read_tracker(text: str, preset: str = "tuned") -> tuple[str, str, dict[str, str]]:
-    """The name, preset and changes in NAME[:PRESET][:KEY=VALUE…]."""
-    name, *rest = text.strip().removeprefix("opencv:").split(":")
-    if rest and "=" not in rest[0]:
-        preset = rest.pop(0)
-    return lookup(name).name, preset, dict(map(read_assignment, rest))
-
-
-def read_assignment(text: str) -> tuple[str, str]:
-    name, sign, value = text.partition("=")
-    if not sign:
-        raise InputError(f"A setting is written KEY=VALUE, not {text!r}.")
-    return name.strip().replace("-", "_"), value.strip()
-
-
-def read_values(text: str, declaration: Declaration) -> list[Value]:
-    """An axis's values from "1, 2, 5", or from "LOW:HIGH:COUNT" for evenly spaced ones."""
-    if text.count(":") != 2 or isinstance(declaration.default, bool | str):
-        return [declaration.read(part) for part in text.split(",") if part.strip()]
-    low, high, count = text.split(":")
-    steps = Declaration(5, "", "The number of values", 1, limits.SWEEP_RUNS).read(count)
-    return _rounded(np.linspace(float(declaration.read(low)), float(declaration.read(high)), int(steps)), declaration)
-
-
-def suggested_values(declaration: Declaration, current: Value) -> list[Value]:
-    """Every choice, or about five numbers that include the current one."""
-    if isinstance(current, bool | str):
-        return [False, True] if isinstance(current, bool) else list(declaration.choices)
-    low, high = declaration.low, declaration.high
-    if current > 0 and (4 * current <= high or math.isinf(low)):
-        numbers = current * 2.0 ** np.arange(-2, 3)
-    else:
-        numbers = np.linspace(
-            max(low, current - 2) if math.isinf(low) else low, current + 2 if math.isinf(high) else high, 5
-        )
-    rounded = _rounded(numbers.clip(low, high), declaration)
-    rounded[int(np.abs(np.array(rounded) - current).argmin())] = current
-    return rounded
-
-
-def declaration_of(axis: str, tracker: str, preset: str, parameters: Mapping[str, object]) -> tuple[Declaration, Value]:
-    """An axis's declaration and its current value."""
-    name, preset, changes = read_tracker(tracker, preset)
-    values = Scene() if axis.startswith(SCENE) else lookup(name).parameters(preset, **{**parameters, **changes})
-    field = axis.removeprefix(SCENE)
-    if field not in values.declarations():
-        values.changed(**{field: None})  # Raises, with the closest name.
-    return values.declarations()[field], getattr(values, field)
-
-
 def is_scene(sequence: Sequence) -> bool:
-    return sequence.reader.source.startswith(GENERATED)
+    return sequence.reader.source.startswith(SCENE_PREFIXES)
 
 
 def jittered(box: Box, seed: int, jitter: float, size: tuple[int, int]) -> Box:
@@ -225,44 +173,14 @@ def jittered(box: Box, seed: int, jitter: float, size: tuple[int, int]) -> Box:
 def distinct(names: Iterable[str]) -> list[str]:
     """The names, with repeats numbered."""
     seen: Counter[str] = Counter()
-    numbered = []
+    numbered: dict[str, None] = {}
     for name in names:
-        seen[name] += 1
-        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return numbered
-
-
-def _axis(
-    name: str,
-    values: Iterable[object] | None,
-    grid: Mapping[str, Iterable[object] | None],
-    tracker: str,
-    preset: str,
-    parameters: Mapping[str, object],
-) -> tuple[str, list[Value]]:
-    name = name.strip().replace("-", "_")
-    checked: list[Value]
-    if name == "tracker":
-        names = [name for name in ("mkb", "wmil", "csrt") if name in entries()] if values is None else values
-        checked = [str(item).strip() for item in (names.split(",") if isinstance(names, str) else names)]
-    else:
-        if "tracker" in grid:
-            tracker = str(_axis("tracker", grid["tracker"], {}, tracker, preset, parameters)[1][0])
-        declaration, current = declaration_of(name, tracker, preset, parameters)
-        if values is None:
-            checked = suggested_values(declaration, current)
-        elif isinstance(values, str) or not isinstance(values, Iterable):
-            checked = read_values(str(values), declaration)
-        else:
-            checked = [declaration.read(value) for value in itertools.islice(values, limits.SWEEP_RUNS + 1)]
-    if not checked:
-        raise InputError(f"Give at least one value for {name}.")
-    return name, list(dict.fromkeys(checked))
-
-
-def _rounded(numbers: Iterable[float], declaration: Declaration) -> list[Value]:
-    whole = isinstance(declaration.default, int)
-    return list(dict.fromkeys(round(number) if whole else float(f"{number:.6g}") for number in numbers))
+        new = name
+        while new in numbered:
+            seen[name] += 1
+            new = f"{name} ({seen[name] + 1})"
+        numbered[new] = None
+    return list(numbered)
 
 
 def _rebuilt(clip: Sequence, changes: Mapping[str, Value]) -> Sequence:

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: mkb, wmil, and csrt where OpenCV has it",
     )
     parser.add_argument("--preset", default="tuned", metavar="NAME", help="where a tracker names none (default: tuned)")
-    parser.add_argument("--only", metavar="NAME,...", help="use only these sequences")
+    options.add_only(parser)
     parser.add_argument("--measure", default="auc", help="the measure to list by sequence (default: auc)")
     options.add_batch(parser, jitter=0, out="benchmark.csv")
 

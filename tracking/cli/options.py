@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from tracking.analysis.sweeps import Plan
     from tracking.sequences import Sequence
+    from tracking.sequences.sources import Clip
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +54,20 @@ def add_batch(parser: argparse.ArgumentParser, jitter: float, out: str | None = 
     group.add_argument("--layout", choices=("otb", "got10k", "csv"), default="otb", help="of --results (default: otb)")
 
 
+def add_only(parser: argparse.ArgumentParser, default: str = "all") -> None:
+    parser.add_argument("--only", metavar="NAME,...", help=f"which of a folder's sequences to use (default: {default})")
+
+
+def inputs(arguments: argparse.Namespace) -> "list[Sequence]":
+    """Each source's sequence, or all of them where a source is a folder of several."""
+    sequences = []
+    for source in arguments.sources:
+        several = len(_clips(source)) > 1 and arguments.truth is None
+        found = annotated([source]) if several else [open_input(source, arguments)]
+        sequences += [_trimmed(sequence, arguments.frames) for sequence in found] if several else found
+    return _named(sequences, arguments.only)
+
+
 def open_input(source: str, arguments: argparse.Namespace) -> "Sequence":
     from tracking.sequences import open_sequence
 
@@ -61,10 +76,14 @@ def open_input(source: str, arguments: argparse.Namespace) -> "Sequence":
     )
     for note in sequence.notes:
         print(note, file=sys.stderr)
-    if arguments.frames is None:
+    return _trimmed(sequence, arguments.frames)
+
+
+def _trimmed(sequence: "Sequence", frames: str | None) -> "Sequence":
+    if frames is None:
         return sequence
-    if not (match := re.fullmatch(r"(\d*):(\d*)", arguments.frames)):
-        raise InputError(f"--frames is written START:STOP, not {arguments.frames!r}.")
+    if not (match := re.fullmatch(r"(\d*):(\d*)", frames)):
+        raise InputError(f"--frames is written START:STOP, not {frames!r}.")
     return sequence.trim(int(match[1] or 0), int(match[2]) if match[2] else None)
 
 
@@ -72,11 +91,18 @@ def annotated(sources: list[str], only: str | None = None) -> "list[Sequence]":
     """The sequences with ground truth in these folders. `only` lists the names to keep."""
     from tracking.sequences import find_sequences, open_sequence
 
-    found = [
-        s for source in sources for s in (find_sequences(source) if Path(source).is_dir() else [open_sequence(source)])
-    ]
-    if not found:
-        raise InputError(f"There is no sequence with ground truth in {', '.join(sources)}.")
+    found = [s for source in sources for s in (find_sequences(source) if _clips(source) else [open_sequence(source)])]
+    return _named(found, only)
+
+
+def _clips(source: str) -> "list[Clip]":
+    from tracking.sequences.files import locate
+    from tracking.sequences.sources import find_clips
+
+    return find_clips(locate(source)) if Path(source).is_dir() or source.lower().endswith(".zip") else []
+
+
+def _named(found: "list[Sequence]", only: str | None) -> "list[Sequence]":
     if only is None:
         return found
     kept = []
@@ -100,13 +126,15 @@ def start_box(arguments: argparse.Namespace) -> tuple[float, ...] | None:
 
 
 def changes(arguments: argparse.Namespace) -> dict[str, str]:
-    from tracking.analysis.sweeps import read_assignment
+    from tracking.analysis.axes import read_assignment
 
     return dict(map(read_assignment, arguments.set))
 
 
-def check_output(path: Path | None, *inputs: object) -> None:
+def check_output(path: Path | None, sources: list[str], truth: object = None) -> None:
     """Refuse, before any work, a file that cannot be written or that is one of the inputs."""
+    from tracking.sequences.truth import truth_files
+
     if path is None:
         return
     if path.is_dir():
@@ -114,7 +142,10 @@ def check_output(path: Path | None, *inputs: object) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"{path} cannot be written, because {folder} is not a folder that you may write to.")
-    if any(isinstance(source, str) and Path(source).resolve() == path.resolve() for source in inputs):
+    if not path.exists():
+        return
+    found = (file.path for source in sources for clip in _clips(source) for file in truth_files(clip))
+    if any(Path(str(each)).resolve() == path.resolve() for each in (*sources, truth, *found)):
         raise InputError(f"{path} is one of the inputs. Save under another name.")
 
 
@@ -155,7 +186,7 @@ def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
     from tracking.exports.layouts import save_results, table_csv
     from tracking.runs import run_recipe
 
-    check_output(arguments.out, getattr(arguments, "truth", None))
+    check_output(arguments.out, arguments.sources, getattr(arguments, "truth", None))
     with progress_bar("Tracking", "runs") as progress:
         table = plan.run(arguments.workers, arguments.scheduler, progress)
     for (sequence, tracker, error), _ in table[table["error"] != ""].groupby(["sequence", "tracker", "error"]):

@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("experiment", nargs="?", metavar="EXPERIMENT", help="leave it out to list them")
     parser.add_argument("sources", nargs="*", metavar="FOLDER", help="OTB-style sequences, or demo:NAME")
     parser.add_argument("--preset", default="paper", metavar="NAME", help="paper or tuned (default: paper)")
-    parser.add_argument("--only", metavar="NAME,...", help="use these sequences (default: those of the paper)")
+    options.add_only(parser, "those of the paper")
     parser.add_argument("--all", action="store_true", help="use every sequence")
     options.add_batch(parser, jitter=0.05)
 
@@ -36,6 +36,6 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"{experiment.source}. {MEASURES[experiment.measure]}, {arguments.preset} preset")
     options.show(by_sequence(table, experiment.measure, rivals=experiment.rivals), index=True)
     options.show(experiment.summary(table))
-    print(verdict(table, experiment.measure), experiment.note)
+    print(verdict(table, experiment.measure, experiment.reference), experiment.note)
     if experiment.missing:
         print(f"Left out, because the installed OpenCV lacks it: {', '.join(experiment.missing)}.")

@@ -7,16 +7,17 @@ from tracking.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a video, a folder of images, a zip, or demo:NAME")
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a sequence, or a folder of several")
     parser.add_argument(
         "--vary",
         action="append",
         required=True,
         metavar="KEY[=VALUES]",
-        help="a parameter, scene.SETTING or tracker, with values as 1,2,5 or LOW:HIGH:COUNT; once or twice",
+        help="a parameter, scene.SETTING, tracker or without, with values as 1,2,5 or LOW:HIGH:COUNT; once or twice",
     )
     options.add_tracker(parser)
     parser.add_argument("--measure", help="what to rank by (default: auc, or confidence without ground truth)")
+    options.add_only(parser)
     options.add_input(parser)
     options.add_batch(parser, jitter=0.05)
 
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tracking.analysis.noise import check_measure, summarize, verdict
     from tracking.analysis.sweeps import MEASURES, plan
 
-    sequences = [options.open_input(source, arguments) for source in arguments.sources]
+    sequences = options.inputs(arguments)
     measure = check_measure(arguments.measure or ("confidence" if all(s.truth is None for s in sequences) else "auc"))
     grid = {name: values if sign else None for name, sign, values in (text.partition("=") for text in arguments.vary)}
     if len(grid) < len(arguments.vary):

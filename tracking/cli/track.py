@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tracking.runs import Recipe, run_recipe
 
     for path in (arguments.out, arguments.video, arguments.report):
-        options.check_output(path, arguments.source, arguments.truth)
+        options.check_output(path, [arguments.source], arguments.truth)
     if arguments.video and arguments.video.suffix.lower() not in (".mp4", ".gif"):
         raise InputError(f"A video's name ends in .mp4 or .gif, unlike {arguments.video}.")
     sequence = options.open_input(arguments.source, arguments)

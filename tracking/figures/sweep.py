@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tracking.analysis.noise import repeats, summarize
+from tracking.analysis.noise import ANCHORS, repeats, summarize
 from tracking.analysis.sweeps import LOWER_IS_BETTER, MEASURES, axes_of
 from tracking.figures import style
 from tracking.runs.recipe import shown
@@ -21,10 +21,10 @@ MARKS = {"best": "★ ", "within noise": "≈ "}
 LABELLED_CELLS = 100
 
 
-def sweep_figure(table: pd.DataFrame, measure: str = "auc") -> go.Figure:
+def sweep_figure(table: pd.DataFrame, measure: str = "auc", reference: object = None) -> go.Figure:
     """A curve for one parameter, a curve for each tracker, or a heatmap for two parameters."""
     table, axes = table.reset_index(drop=True), axes_of(table)
-    summary = _with_rows(summarize(table, measure), table, axes)
+    summary = _with_rows(summarize(table, measure, reference), table, axes)
     if len(axes) == 2 and "tracker" not in axes:
         return _heatmap(summary, axes, measure)
     dots = _with_rows(repeats(table, measure), table, [*axes, "seed"])
@@ -38,7 +38,11 @@ def sweep_figure(table: pd.DataFrame, measure: str = "auc") -> go.Figure:
         for position, (name, part) in enumerate(summary.groupby("tracker", sort=False)):
             own = dots[dots["tracker"] == name]
             traces += _curve(part, own, measure, style.label(name), style.run_color(position), joined, alone=False)
-    ticks = {"tickvals": list(places.values()), "ticktext": _texts(places)} if len(places) <= 25 else _sparse(places)
+    ticks = (
+        {"tickvals": list(places.values()), "ticktext": _texts(places)}
+        if len(places) <= 25 or not joined
+        else _sparse(places)
+    )
     xaxis = {"title": _title(across), "range": (-0.4, len(places) - 0.6), "zeroline": False, **ticks}
     return style.figure(*traces, height=HEIGHT, xaxis=xaxis, yaxis_title=MEASURES[measure], hovermode="closest")
 
@@ -83,23 +87,24 @@ def _curve(
         name=name,
         mode="lines+markers" if joined else "markers",
         line_color=color,
-        marker={"size": 13, "symbol": ["star" if word == "best" else "diamond" for word in known["verdict"]]},
+        marker={"size": 13, "symbol": ["star" if word in ANCHORS else "diamond" for word in known["verdict"]]},
         hovertemplate="mean %{y:.3g}, %{text}<extra></extra>",
     )
 
 
 def _noise_band(summary: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
-    """Under each setting, the stretch from the best mean in which its own could lie by chance."""
-    best = summary["mean"][summary["verdict"] == "best"]
-    if best.empty or summary["margin"].isna().all():
+    """Under each setting, how far from the best or the reference its mean could lie by chance."""
+    anchors = summary[summary["verdict"].isin(ANCHORS)]
+    if anchors.empty or summary["margin"].isna().all():
         return
-    top, known = best.iloc[0], summary.dropna(subset="margin")
-    edges = top + known["margin"] if measure in LOWER_IS_BETTER else (top - known["margin"]).clip(lower=0)
+    (middle, kind), known = anchors[["mean", "verdict"]].iloc[0], summary.dropna(subset="margin")
+    above = middle + known["margin"] * (kind == "reference" or measure in LOWER_IS_BETTER)
+    below = (middle - known["margin"] * (kind == "reference" or measure not in LOWER_IS_BETTER)).clip(lower=0)
     x = [side for place in known["place"] for side in (place - 0.5, place + 0.5)]
     yield go.Scatter(
-        x=[*x, x[-1], x[0]],
-        y=[*np.repeat(edges, 2), top, top],
-        name="Within noise of the best",
+        x=[*x, *x[::-1]],
+        y=[*np.repeat(above, 2), *np.repeat(below, 2)[::-1]],
+        name=f"Within noise of the {kind}",
         fill="toself",
         fillcolor=style.faded(style.NEUTRAL, 0.18),
         mode="none",

@@ -9,16 +9,16 @@ import numpy as np
 from tracking.errors import InputError
 from tracking.runs.recipe import Intervention, Recipe
 from tracking.sequences import Sequence
+from tracking.sequences.base import SCENE_PREFIXES
 
 FORMAT = 1
 KIND = "tracklens recipe"
-GENERATED = ("demo:", "scene:")
 
 
 def recipe_file(recipe: Recipe, sequence_id: str = "") -> str:
     """The recipe as JSON. It names its sequence as the app does, and holds no path of this machine."""
     ref = recipe.sequence
-    sequence_id = sequence_id or ref.id or (ref.source if ref.source.startswith(GENERATED) else "")
+    sequence_id = sequence_id or ref.id or (ref.source if ref.source.startswith(SCENE_PREFIXES) else "")
     sequence = {"id": sequence_id, "name": ref.name, "fingerprint": ref.fingerprint, "range": [ref.start, ref.stop]}
     return json.dumps({"kind": KIND, "format": FORMAT, **recipe.to_json(), "sequence": sequence}, indent=1)
 
@@ -47,7 +47,7 @@ def read_recipe_file(
 def python_lines(recipe: Recipe) -> str:
     """A script that gives the same run. A file is named without its folder, which is this machine's own business."""
     ref = recipe.sequence
-    generated = ref.source.startswith(GENERATED)
+    generated = ref.source.startswith(SCENE_PREFIXES)
     opening = f"sequence = tracking.open_sequence({ref.source if generated else ref.open().reader.name!r})"
     if (ref.start, ref.stop) != (0, ref.open().reader.count):
         opening = opening if generated else opening.removesuffix(")") + ", truth=False)"
@@ -84,7 +84,7 @@ def _sequence(
         sequence = trimmed(open_id(str(wanted["id"])))
     except InputError:
         raise missing from None
-    if sequence.fingerprint != wanted["fingerprint"] and not wanted["id"].startswith(GENERATED):
+    if sequence.fingerprint != wanted["fingerprint"] and not wanted["id"].startswith(SCENE_PREFIXES):
         raise missing
     return sequence, wanted["id"]
 

@@ -90,6 +90,23 @@ BUILT_IN = (
     ),
     Entry("kcf", "KCF", "OpenCV's kernelised correlation filter.", Parameters, opencv.Kcf, random=False),
     Entry("oab", "OAB", "OpenCV's online AdaBoost.", Parameters, opencv.Boosting),
+    WMIL.variant(
+        "spt",
+        "SPT",
+        "Follows the superpixel confidence map alone, after Wang, Lu, Yang and Yang's superpixel tracker.",
+        classifier_weight=0,
+        map_weight=1,
+        relative_drift_test=True,
+        template_shape=False,
+    ),
+    MKB.variant("mkb-s1", "S1", "One linear SVM on HoG.", features="hog", kernels="linear", lac=False),
+    MKB.variant("mkb-s2", "S2", "One linear SVM on SIFT.", features="sift", kernels="linear", lac=False),
+    MKB.variant("mkb-no-lac", "MKB without LAC", "MKB with every locality affinity set to 1.", lac=False),
+    WMIL.variant("wmil-uniform", "WMIL unweighted", "WMIL with uniform instance weights.", instance_weights=False),
+    WMIL.variant("wmil-no-recovery", "WMIL without recovery", "WMIL that never widens its search.", recovery=False),
+    WMIL.variant("wmil-grey", "WMIL grey", "WMIL with grey superpixel features.", superpixel_feature="grey"),
+    WMIL.variant("wmil-hsi", "WMIL HSI", "WMIL with HSI histograms of superpixels.", superpixel_feature="hsi"),
+    WMIL.variant("wmil-sift", "WMIL SIFT", "WMIL with SIFT descriptors of superpixels.", superpixel_feature="sift"),
 )
 
 _entries = {entry.name: entry for entry in BUILT_IN}

@@ -41,7 +41,7 @@ def benchmark() -> None:
     )
     ids = choices.joined(clip.id for clip in clips)
     table = results.show_results("benchmark", planned, measure, on_start=lambda: state.set_linked("on", ids))
-    if table is not None and running.is_over("benchmark"):
+    if table is not None:
         st.markdown("**Every metric**, with sequences weighing equally")
         tables.show_table(overall(table))
 
@@ -72,12 +72,8 @@ def paper_experiments() -> None:
     )
     if st.session_state.pop("start-experiment", False):
         running.start("experiment", planned)
-
-    def summary(table: "pd.DataFrame") -> "pd.DataFrame":
-        return results.brief(experiment.summary(table))
-
-    table = results.show_results("experiment", planned, experiment.measure, summary, rivals=experiment.rivals)
-    if table is not None and experiment.over_time and running.is_over("experiment"):
+    table = results.show_results("experiment", planned, experiment.measure, experiment)
+    if table is not None and experiment.over_time:
         _errors_over_time(planned, table)
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 
 from tracking.analysis.metrics import TITLES
-from tracking.analysis.sweeps import MEASURES, distinct
+from tracking.analysis.sweeps import MEASURES
 from tracking.errors import InputError
 from tracking.geometry import Box
 from tracking.sequences import Sequence
 from tracking.trackers.registry import entries
 from tracking.ui import state
 from tracking.ui.notices import plain, show_error
-from tracking.ui.page import go, stop
+from tracking.ui.page import distinct, go, stop
 from tracking.ui.visitors import library
 
 SEPARATOR, NOTHING = "|", "none"
@@ -22,8 +22,7 @@ MOST_SEEDS = 50
 
 def bound(name: str, value: Any, encode: Callable[[Any], object] = str) -> dict[str, Any]:
     """The options that make a widget show `value`, and write its edits to the link."""
-    key = f"{state.current_view().page}-{name}"
-    st.session_state[key] = value  # On every run: a widget that is still loading misses a value that is sent once.
+    key = state.mirror(f"{state.current_view().page}-{name}", value)
     return {"key": key, "on_change": lambda: state.set_linked(name, encode(st.session_state[key]))}
 
 
@@ -43,8 +42,7 @@ def joined(items: Iterable[str]) -> str:
 
 
 def numbered(titles: Mapping[str, str]) -> Callable[[str], str]:
-    """A select box tells its options apart by their text."""
-    return dict(zip(titles, distinct(titles.values()), strict=True)).__getitem__
+    return distinct(dict(titles)).__getitem__
 
 
 def select(label: str, name: str, titles: Mapping[str, str], default: str | None = None, **options: Any) -> str:

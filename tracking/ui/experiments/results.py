@@ -8,7 +8,7 @@ import streamlit as st
 
 from tracking import figures
 from tracking.analysis.noise import setting_label, summarize, verdict
-from tracking.analysis.papers import PUBLISHED, by_sequence
+from tracking.analysis.papers import PUBLISHED, Experiment, by_sequence
 from tracking.analysis.sweeps import MEASURES, Plan, axes_of
 from tracking.runs import Recipe, cached_run
 from tracking.ui import state
@@ -23,47 +23,46 @@ from tracking.ui.progress import ensure_runs
 if TYPE_CHECKING:
     import pandas as pd
 
-PICTURE_HEIGHT = 210
+PICTURE_HEIGHT, SUMMARY_HEIGHT = 210, 380
 
 
 def show_results(
     kind: str,
     plan: Plan,
     measure: str,
-    summary: "Callable[[pd.DataFrame], pd.DataFrame] | None" = None,
+    experiment: Experiment | None = None,
     on_start: Callable[[], object] | None = None,
-    rivals: bool = False,
 ) -> "pd.DataFrame | None":
-    """`summary` makes the table that stands beside the chart until a point is clicked."""
+    """The chart, and beside it the summary or the run of a clicked point. Returns the table once it is final."""
+    reference = experiment and experiment.reference
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        table = running.follow(kind, plan, lambda table: _chart(table, measure), on_start)
+        table, over = running.follow(kind, plan, lambda table: _chart(table, measure, reference), on_start)
     if table is None:
         return None
     opened = state.linked("open")
     with right:
         if opened.isdecimal() and len(opened) < 9 and int(opened) < len(table):
             _opened_run(plan, table, int(opened))
-        elif running.is_over(kind):
-            tables.show_table(summary(table) if summary else brief(summarize(table, measure)))
+        elif over:
+            summary = experiment.summary(table) if experiment else summarize(table, measure)
             st.caption("Click a point to play its run, or to adopt its settings.")
-    if running.is_over(kind):
-        _details(kind, plan, table, measure, rivals)
+            with st.container(height=SUMMARY_HEIGHT, border=False):
+                tables.show_table(summary.drop(columns=["low", "high", "repeats", "margin"]))
+    if not over:
+        return None
+    _details(kind, plan, table, measure, bool(experiment and experiment.rivals))
     return table
 
 
-def brief(summary: "pd.DataFrame") -> "pd.DataFrame":
-    return summary.drop(columns=["low", "high", "repeats", "margin"])
-
-
-def _chart(table: "pd.DataFrame", measure: str) -> None:
+def _chart(table: "pd.DataFrame", measure: str, reference: object) -> None:
     def open_point(point: dict[str, Any]) -> None:
         state.set_linked("open", point["customdata"])
         st.rerun()
 
     complete = (table["confidence"].notna() | (table["error"] != "")).all()
-    st.markdown(plain(verdict(table, measure)) if complete else ":gray[The verdict waits for every run.]")
-    chart(figures.sweep_figure(table, measure), key="sweep", on_click=open_point)
+    st.markdown(plain(verdict(table, measure, reference)) if complete else ":gray[The verdict waits for every run.]")
+    chart(figures.sweep_figure(table, measure, reference), key="sweep", on_click=open_point)
 
 
 def _details(kind: str, plan: Plan, table: "pd.DataFrame", measure: str, rivals: bool) -> None:

@@ -53,15 +53,10 @@ def start(kind: str, plan: Plan) -> None:
     state.set_linked("open", None)
 
 
-def is_over(kind: str) -> bool:
-    """Whether the visitor's latest sweep of this kind has finished, or has been stopped."""
-    return _started[visitor(), kind].batch.finished
-
-
 def follow(
     kind: str, plan: Plan, show: Callable[["pd.DataFrame"], object], on_start: Callable[[], object] | None = None
-) -> "pd.DataFrame | None":
-    """Offer to start the plan, or show its table as it fills. Returns the table so far, if there is one."""
+) -> "tuple[pd.DataFrame | None, bool]":
+    """Offer to start the plan, or show its table as it fills. Returns any table so far, and whether it is final."""
 
     def begin() -> None:
         if on_start:
@@ -71,7 +66,7 @@ def follow(
     latest = _started.get((visitor(), kind))
     if latest is None or latest.plan != plan:
         _offer(plan, begin, latest if latest and not latest.batch.finished else None)
-        return None
+        return None, False
     batch, running = latest.batch, not latest.batch.finished
 
     @st.fragment(run_every=POLL_SECONDS if running else None)
@@ -88,7 +83,7 @@ def follow(
         show(plan.table(dict(batch.results)))
 
     results()
-    return plan.table(dict(batch.results))
+    return plan.table(dict(batch.results)), not running
 
 
 def _progress(started: Started) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from tracking.analysis.sweeps import SCENE, declaration_of, is_scene, plan, read_tracker, suggested_values
+from tracking.analysis.axes import SCENE, WITHOUT, declaration_of, read_tracker, suggested_values
+from tracking.analysis.sweeps import is_scene, plan
 from tracking.errors import InputError
 from tracking.geometry import Box, start_box
 from tracking.runs.recipe import shown
@@ -88,7 +89,7 @@ def _pick_axes(base: str, scenes: bool) -> dict[str, str]:
     titles = {name: each.label for name, each in sorted(declarations.items(), key=lambda item: item[1].advanced)}
     if scenes:
         titles |= {SCENE + name: f"Scene: {each.label.lower()}" for name, each in Scene.declarations().items()}
-    titles["tracker"] = "Tracker"
+    titles |= {WITHOUT: "One part off at a time", "tracker": "Tracker"}
     numeric = [name for name, each in declarations.items() if not isinstance(each.default, bool | str)]
     first = choices.select("Vary", "x", titles, next((name for name in titles if name in numeric), None))
     grid = {first: _values(first, base, "Values")}
@@ -102,8 +103,12 @@ def _values(axis: str, base: str, label: str) -> str:
     else:
         declaration, current = declaration_of(axis, base, "tuned", {})
         suggested = ", ".join(map(shown, suggested_values(declaration, current)))
-        span = "" if isinstance(current, bool | str) else f" From {declaration.low:g} to {declaration.high:g}."
-        hint = f"{declaration.help}{span} {VALUES_HELP}"
+        span = (
+            ""
+            if isinstance(current, bool | str)
+            else f" From {declaration.low:g} to {declaration.high:g}. {VALUES_HELP}"
+        )
+        hint = f"{declaration.help}{span}"
     name = f"values.{axis}"
     text = state.linked(name, suggested)
     st.text_input(label, help=plain(hint), **choices.bound(name, text))
