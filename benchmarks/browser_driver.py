@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +25,10 @@ PROJECTOR = {"width": 1366, "height": 768}
 
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('.st-key-address') && !document.querySelector('[data-stale=true]')
-    && [...document.querySelectorAll('.tl-chart')].every((chart) => chart.dataset.drawn || !chart.offsetWidth)
+    && !document.querySelector('[data-testid=stSkeleton]')
+    && [...document.querySelectorAll('[data-testid^=stBidiComponent]')].every((component) =>
+        component.querySelector('.tl-player, .tl-chart') || component.closest('.st-key-address, .st-key-live'))
+    && [...document.querySelectorAll('.tl-chart[aria-busy=true]')].every((chart) => !chart.offsetWidth)
     && [...document.querySelectorAll('.tl-player')].every((node) => node.dataset.frame && node.dataset.runs)"""
 
 
@@ -241,6 +244,31 @@ class App:
         self.page.mouse.move(*self.on_screen(x1, y1), steps=4)
         self.page.mouse.up()
         return self.settle()
+
+    def seconds_until(self, action: Callable[[], object], condition: str = "true", idle: bool = True) -> float:
+        """By the page's own clock, from the click or key press that `action` makes until a script's condition holds.
+
+        With `idle`, a rerun must also have come and gone, with every player and chart drawn.
+        """
+        done = f"ran && ({_IDLE})() && ({condition})" if idle else condition
+        self.page.evaluate(
+            f"""() => {{ window.timing = new Promise((resolve) => {{
+                const app = document.querySelector('[data-testid=stApp]');
+                let [start, ran] = [0, false];
+                const observer = new MutationObserver(() => (ran = true));
+                observer.observe(app, {{attributeFilter: ['data-test-script-state']}});
+                const begin = (event) => (start ||= event.timeStamp);
+                ['pointerup', 'keydown'].forEach((type) => addEventListener(type, begin, {{capture: true, once: true}}));
+                const poll = () => {{
+                    if (!(start && ({done}))) return requestAnimationFrame(poll);
+                    observer.disconnect();
+                    resolve(performance.now() - start);
+                }};
+                poll();
+            }}).then((milliseconds) => (window.timed = milliseconds)); window.timed = 0; }}"""
+        )
+        action()
+        return self.page.wait_for_function("window.timed", polling=50).json_value() / 1000
 
     def screenshot(self, path: Path | str) -> None:
         self.page.screenshot(path=path)

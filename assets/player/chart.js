@@ -3,6 +3,7 @@
 import { cursor, element, iconButton, installStyles, load } from "./common.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
+const DESIGN_HEIGHT = 768; // The window in which a stretching chart has its own height.
 let plotlyLoaded;
 
 function loadPlotly(src) {
@@ -19,8 +20,12 @@ function csvCell(value) {
   return `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`; // A spreadsheet must not run it.
 }
 
-/** One row for each point or heatmap cell. */
-function csvOf(traces) {
+/** The columns in the figure's `layout.meta.table` if it has them, or else a row for each point or heatmap cell. */
+function rowsOf(traces, table) {
+  if (table) {
+    const columns = Object.values(table);
+    return [Object.keys(table), ...(columns[0] ?? []).map((_, at) => columns.map((column) => column[at]))];
+  }
   const rows = [["series", "x", "y", "value"]];
   for (const { name, x, y, z, marker } of traces) {
     if (z?.[0]?.length) {
@@ -30,7 +35,7 @@ function csvOf(traces) {
       Array.from(y ?? x ?? []).forEach((_, at) => rows.push([name, x ? x[at] : at, y?.[at], values[at]]));
     }
   }
-  return rows.map((row) => row.map(csvCell).join(",")).join("\r\n");
+  return rows;
 }
 
 export class Chart {
@@ -45,6 +50,7 @@ export class Chart {
     this.plot.addEventListener("pointerdown", (press) => {
       addEventListener("pointerup", (release) => this.#seek(press, release), { once: true });
     });
+    this.node.ontransitionend = () => this.#draw(); // The stylesheet makes a change of theme a transition.
     this.observer = new ResizeObserver(() => this.#draw());
     this.observer.observe(this.node);
     cursor.followers.add(this);
@@ -62,9 +68,11 @@ export class Chart {
   async update(spec) {
     const same = this.spec && spec.figure === this.spec.figure && spec.url === this.spec.url;
     this.spec = spec;
-    this.node.style.height = `${spec.height}px`;
+    const stretched = `clamp(${0.8 * spec.height}px, ${(100 * spec.height) / DESIGN_HEIGHT}vh, ${2 * spec.height}px)`;
+    this.node.style.height = spec.stretch ? stretched : `${spec.height}px`;
     this.node.classList.toggle("tl-pointing", spec.time || spec.clickable);
     if (same) return this.#draw();
+    this.node.ariaBusy = true;
     const [figure] = await Promise.all([load(spec.url ?? JSON.parse(spec.figure)), loadPlotly(spec.plotly)]);
     if (spec.figure !== this.spec.figure || spec.url !== this.spec.url) return;
     Object.assign(this, { figure, drawn: null });
@@ -74,13 +82,13 @@ export class Chart {
   async #draw() {
     if (!this.figure || this.closed) return;
     const { color, fontSize } = getComputedStyle(this.node);
-    const width = this.node.clientWidth;
-    const look = [color, fontSize, width].join();
+    const { clientWidth: width, clientHeight: height } = this.node;
+    const look = [color, fontSize, width, height].join();
     if (!width || look === this.drawn) return;
     this.drawn = look;
     const { data, layout } = this.figure;
     const font = { color, size: parseFloat(fontSize), ...layout.font };
-    await Plotly.react(this.plot, data, { dragmode: false, ...layout, font, width, height: this.spec.height }, CONFIG);
+    await Plotly.react(this.plot, data, { dragmode: false, ...layout, font, width, height }, CONFIG);
     if (this.closed) return;
     if (!this.node.dataset.drawn) {
       this.plot.on("plotly_afterplot", () => this.move());
@@ -90,6 +98,7 @@ export class Chart {
         if (this.spec.clickable) this.listener("click", { point, serial: Date.now() });
       });
     }
+    if (data === this.figure.data) this.node.ariaBusy = false;
     this.node.dataset.drawn = Number(this.node.dataset.drawn ?? 0) + 1;
     this.move();
   }
@@ -112,7 +121,8 @@ export class Chart {
   }
 
   #download() {
-    const href = URL.createObjectURL(new Blob(["\ufeff", csvOf(this.plot._fullData)], { type: "text/csv" }));
+    const lines = rowsOf(this.plot._fullData, this.figure.layout.meta?.table).map((row) => row.map(csvCell).join());
+    const href = URL.createObjectURL(new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" }));
     element("a", { href, download: `${this.spec.name}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 10_000);
   }

@@ -113,7 +113,8 @@ export function keyIsTaken(event, tabbing) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey) return true;
   if (target.closest?.(".tl-track")) return false;
-  if (target.closest?.("[role=slider], [type=range]")) return tabbing || event.key.startsWith("Arrow");
+  if (target.closest?.("[role=slider], [type=range]")) return tabbing || /^(Arrow|Home|End)/.test(event.key);
+  if (target.matches?.("[role=combobox][aria-expanded=false]")) return tabbing || !/^( |Arrow(Left|Right)|Page.*)$/.test(event.key);
   const typed = "input:not([type=checkbox], [type=radio]), textarea, select, [role=listbox], canvas[tabindex]";
   return Boolean(target.closest?.(typed) || (tabbing && target.closest?.("button, a, input, summary, [role=tab]")));
 }

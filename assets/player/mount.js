@@ -85,9 +85,14 @@ export function mountChart({ data, parentElement, setStateValue }) {
   return component(parentElement, () => new Chart(parentElement, (...event) => parentElement.report(...event)), data);
 }
 
+let session = null;
+
 /** Keep the address bar equal to the app's state. */
 export function mountAddress({ data }) {
-  replaceQuery(data.query);
+  // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
+  session ??= data.session;
+  if (session === data.session) replaceQuery(data.query);
+  else location.reload();
 }
 
 export async function mountStandalone(parent, spec, charts, base64) {

@@ -27,10 +27,11 @@ function pathOf(view, points, closed) {
 }
 
 /** Stroke over a dark halo, so that any colour reads on any picture. */
-function outline(context, path, { color, width = 2, dashed = false, fill = 0 }) {
+function outline(context, view, path, { color, width = 2, dashed = false, fill = 0 }) {
   context.save();
   context.lineJoin = "round";
   context.setLineDash(dashed ? [7, 5] : []);
+  width *= Math.max(view.type / 15, 1); // Bolder on a large picture, for the back of the room.
   for (const [strokeStyle, lineWidth] of width ? [[HALO, width + 1.5], [color, width]] : []) {
     Object.assign(context, { strokeStyle, lineWidth }).stroke(path);
   }
@@ -64,13 +65,13 @@ export function plate(context, view, text, x, y, { color = "#fff", dot = null, s
 
 const PAINTERS = {
   rect(context, view, shape) {
-    outline(context, pathOf(view, cornersOf(shape.box, shape.angle), true), shape);
+    outline(context, view, pathOf(view, cornersOf(shape.box, shape.angle), true), shape);
     const [x, y] = onScreen(view, shape.box);
     const size = view.type * 0.85;
     if (shape.label) plate(context, view, shape.label, x, y - size * 1.6 - 3, { color: shape.color, size });
   },
   line(context, view, shape) {
-    outline(context, pathOf(view, shape.points, shape.closed), shape);
+    outline(context, view, pathOf(view, shape.points, shape.closed), shape);
   },
   dots(context, view, { points, colors, radius }) {
     points.forEach((point, index) => {

@@ -4,6 +4,7 @@ import { Tip, clamp, element, freshContext } from "./common.js";
 import { describeFrame } from "./paint.js";
 
 const LANE = 6;
+const MARKS_LISTED = 2; // In the legend. Hovering names every one.
 
 /** Stretches of equal values, as [value, first, last]. */
 function stretches(values) {
@@ -73,7 +74,7 @@ export class Timeline {
     this.width = this.track.clientWidth;
     const height = this.track.clientHeight;
     const context = freshContext(this.canvas, this.width, height);
-    const keys = new Map();
+    const [keys, marks] = [new Map(), new Map()];
     const band = (first, last, top, depth, color, opacity = 1) => {
       Object.assign(context, { fillStyle: color, globalAlpha: opacity });
       const length = Math.max(this.#x(last + 1) - this.#x(first), 1.5);
@@ -81,7 +82,8 @@ export class Timeline {
       context.globalAlpha = 1;
     };
 
-    for (const { start, stop, color } of spec.marks) {
+    for (const { start, stop, color, label } of spec.marks) {
+      if (label && marks.size < MARKS_LISTED) marks.set(label, [color, stop > start ? "band" : "tick"]);
       band(start, stop, 0, height, color, stop > start ? 0.16 : 1);
       band(start, stop, 0, 3, color);
     }
@@ -110,7 +112,7 @@ export class Timeline {
       context.fill(new Path2D(`M${x} ${y - 7}l6 7-6 7-6-7z`));
       keys.set(present ? "key frame" : "target absent", [context.fillStyle, "band"]);
     }
-    this.#list(keys);
+    this.#list(new Map([...keys, ...marks]));
     this.move(Math.max(footage.shown, 0));
   }
 

@@ -1,4 +1,4 @@
-"""An app whose pages show the player's and the charts' features alone, for test_pieces.py."""
+"""An app whose pages show the player's and the charts' features alone, for test_player.py."""
 
 import numpy as np
 import streamlit as st

@@ -40,7 +40,13 @@ def test_an_upload_is_its_owners_until_they_share_it(new_app, clip):
     assert "someone else's" in other.settle().text
     assert clip.stem not in sequences(other)
 
-    link = owner.press("Share").press("Make a link that others can open").page.locator("code").inner_text()
+    link = (
+        owner.press("Share")
+        .press("Make a link that others can open")
+        .page.get_by_test_id("stCode")
+        .locator("code")
+        .inner_text()
+    )
     other.page.goto(link)
     assert clip.stem in other.settle().page.locator(".st-key-headline").inner_text()
     other.drag(10, 10, 40, 40)
@@ -53,7 +59,7 @@ def test_only_the_hosts_link_gives_the_clear_button(app, server, clip):
     assert app.page.get_by_role("button", name="Clear", exact=False).filter(has_text="Clear").count() == 0
 
     app.page.goto(server.host_link)
-    assert "host" not in urlsplit(app.wait_for_run().page.url).query
+    assert "host" not in urlsplit(app.settle().page.url).query
     assert clip.stem in sequences(app), "What the host uploaded before opening their link stays theirs."
     cache.put("test", "key", "value")
     app.press("Help").press("Clear")

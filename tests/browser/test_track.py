@@ -1,12 +1,13 @@
 """The main job: bring a clip, draw a box, run a tracker, and watch it."""
 
 import random
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 
 import tracking
-from benchmarks.browser_driver import READ_NUMBER, numbered
+from benchmarks.browser_driver import READ_NUMBER, numbered, serve
 from tests.clips import moving_square, write_video
 
 SCENE = "scene:frames=30,resolution=180"
@@ -128,6 +129,7 @@ def test_a_link_restores_everything_and_follows_from_page_to_page(app):
         "tracker": "pf",
         "preset": "tuned",
         "seed": "3",
+        "set.motion": "0.12345",
         "set.particles": "50",
         "fork": "10,until:20,particles:30",
         "frame": "17",
@@ -135,9 +137,20 @@ def test_a_link_restores_everything_and_follows_from_page_to_page(app):
     }
     app.open(**link).wait_for_run().wait_for_frame(17)
     assert app.page.locator(".tl-chip[aria-pressed=true]").all_inner_texts() == ["Box", "Zoom"]
-    run = tracking.track(SCENE, "pf", (100.5, 50, 40, 70), seed=3, particles=50).fork(10, until=20, particles=30)
+    run = tracking.track(SCENE, "pf", (100.5, 50, 40, 70), seed=3, motion=0.12345, particles=50).fork(
+        10, until=20, particles=30
+    )
     assert np.allclose(app.player.evaluate("({player}) => player.runs[0].boxes"), run.boxes, atol=0.006)
     assert app.goto("Sequences").goto("Track").wait_for_frame(17).query == link
+
+
+def test_a_tab_keeps_its_place_when_the_server_restarts(new_app, tmp_path):
+    with serve(tmp_path) as server:
+        app = new_app(server).open(sequence=SCENE).drag(200, 30, 260, 100).seek(7)
+        link = app.query
+    with serve(tmp_path, urlsplit(server.url).port):
+        app.page.wait_for_event("load")
+        assert (app.settle().query, app.frame()) == (link, 7)
 
 
 def test_a_bad_link_explains_itself_and_runs_nothing(app):

@@ -26,6 +26,10 @@ def _points(points: ArrayLike) -> list[Any]:
     return listed(np.reshape(points, (-1, 2)), 1)
 
 
+def _fields(shape: object) -> Json:
+    return {name: value.item() if isinstance(value, np.generic) else value for name, value in vars(shape).items()}
+
+
 def _text(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
@@ -45,7 +49,7 @@ class Rect:
 
     def to_json(self) -> Json:
         box = listed(self.box)
-        return {**vars(self), "kind": "absent" if None in box else "rect", "box": box, "angle": float(self.angle)}
+        return {**_fields(self), "kind": "absent" if None in box else "rect", "box": box}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,7 @@ class Line:
     tip: str = ""
 
     def to_json(self) -> Json:
-        return {**vars(self), "kind": "line", "points": [point for point in _points(self.points) if point]}
+        return {**_fields(self), "kind": "line", "points": [point for point in _points(self.points) if point]}
 
 
 @dataclass(frozen=True, eq=False)

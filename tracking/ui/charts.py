@@ -19,12 +19,13 @@ def chart(
     key: str,
     time: bool = False,
     cache: object = None,
+    stretch: bool = False,
     on_click: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
     """Show a figure. On a `time` chart x is the frame number: the video's cursor moves on it, and a click seeks.
 
     With `cache`, whose repr identifies the content among charts of this `key`, the figure is built and sent once.
-    `on_click` gets the point's x, y, curve, index and customdata.
+    With `stretch`, its height follows the window's. `on_click` gets the point's x, y, curve, index and customdata.
     """
 
     def build() -> Document:
@@ -38,6 +39,7 @@ def chart(
         "height": document.height,
         "plotly": script_address("plotly.js"),
         "time": time,
+        "stretch": stretch,
         "clickable": on_click is not None,
         "name": key,
     }

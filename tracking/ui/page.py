@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from tracking.analysis import sweeps
 from tracking.runs import Recipe, Remembered, Run, run_job, start_run
 from tracking.runs.jobs import Job
+from tracking.trackers.registry import entries
 from tracking.ui import state
 from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.playback import live_preview, player
@@ -98,7 +99,7 @@ def require_run() -> Run:
 def run_bar() -> None:
     """One line that names the current run, and switches to an earlier one."""
     recipe = state.current_recipe()
-    items = {item.recipe.key: item for item in history().list()[:LISTED_RUNS]}
+    items = {item.recipe.key: item for item in listed_runs()[:LISTED_RUNS]}
     titles = {key: run_title(item.recipe) for key, item in items.items()}
     current = recipe.key if recipe else ""
     titles = {current: run_title(recipe) if recipe else state.current_sequence().name} | titles
@@ -119,6 +120,12 @@ def run_bar() -> None:
         )
         st.button("Change settings", icon=":material/tune:", type="tertiary", on_click=go, args=("track",))
     show_refusal("run-bar")
+
+
+def listed_runs() -> list[Remembered]:
+    """This visitor's runs, newest first, less those of a tracker that is not installed at present."""
+    installed = entries()
+    return [item for item in history().list() if item.recipe.imported or item.recipe.tracker in installed]
 
 
 def run_title(recipe: Recipe) -> str:

@@ -27,20 +27,25 @@ def parameter_widgets(
     """Widgets that start from `values`, and the values as edited. `mid_run` leaves out the fixed parameters."""
     declarations = values.declarations()
     chosen = [declarations[name] for name in (declarations if only is None else only)]
-    edited: dict[str, Value] = {}
+    edits: dict[str, Value] = st.session_state.setdefault(f"{key}-edits", {})
 
     def widget(declaration: Declaration) -> None:
-        name = declaration.name
-        own_key, base = f"{key}-{name}", getattr(values, name)
-        mirror(own_key, st.session_state.get(own_key, base))
-        edited[name] = parameter_widget(declaration, own_key, base, persist_state="session")
+        name, base = declaration.name, getattr(values, declaration.name)
+        own_key = mirror(f"{key}-{name}", edits.get(name, base))
+        parameter_widget(declaration, own_key, base, on_change=lambda: edits.update({name: st.session_state[own_key]}))
 
-    show_groups([each for each in chosen if not (mid_run and each.fixed)], widget, columns, fold=only is None)
-    return values.changed(**edited)
+    chosen = [each for each in chosen if not (mid_run and each.fixed)]
+    show_groups(chosen, widget, key=key, columns=columns, fold=only is None)
+    return values.changed(**{each.name: edits[each.name] for each in chosen if each.name in edits})
 
 
 def show_groups(
-    declarations: list[Declaration], widget: Callable[[Declaration], object], columns: int = 1, fold: bool = True
+    declarations: list[Declaration],
+    widget: Callable[[Declaration], object],
+    *,
+    key: str,
+    columns: int = 1,
+    fold: bool = True,
 ) -> None:
     """Lay out widgets under their groups' names, with the advanced ones folded away."""
 
@@ -58,11 +63,13 @@ def show_groups(
 
     lay_out([declaration for declaration in declarations if not (fold and declaration.advanced)])
     if advanced := [declaration for declaration in declarations if fold and declaration.advanced]:
-        with st.expander(f"Advanced ({len(advanced)})"):
-            lay_out(advanced)
+        folded = st.expander(f"Advanced ({len(advanced)})", key=f"{key}-advanced", on_change="rerun")
+        if folded.open:
+            with folded:
+                lay_out(advanced)
 
 
-def parameter_widget(declaration: Declaration, key: str, base: Value, **options: Any) -> Value:
+def parameter_widget(declaration: Declaration, key: str, base: Value, **options: Any) -> object:
     """One parameter's widget, whose value is `st.session_state[key]`. `base` is the value before any edit."""
     details = [plain(declaration.unit)] if declaration.unit else []
     details += [f"${declaration.symbol}$"] if declaration.symbol else []
@@ -82,5 +89,8 @@ def parameter_widget(declaration: Declaration, key: str, base: Value, **options:
     draggable = 0 < span <= WIDEST_SLIDER and not 0 < declaration.low < declaration.high / WIDEST_SLIDER
     if kind is float:
         scale = span if draggable else 10 * (abs(base) or 1)
-        options |= {"step": 10.0 ** math.floor(math.log10(scale / 50)), "format": "%g"}
+        steps = [10.0 ** (math.floor(math.log10(scale / 50)) - finer) for finer in range(3)]
+        # A slider must be able to return to where it started.
+        step = next((step for step in steps if round(base / step, 6) % 1 == 0), steps[-1])
+        options |= {"step": step, "format": "%g"}
     return (st.slider if draggable else st.number_input)(label, low, high, **options)

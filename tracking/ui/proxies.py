@@ -19,6 +19,7 @@ from tracking.sequences import Sequence
 LONGEST_SIDE = 960
 PATIENCE_SECONDS = 65
 """A copy that no player has asked for in this long is abandoned. A hidden tab asks once a minute."""
+GIVE_WAY_SECONDS = 10
 RETRY_SECONDS = 60
 
 Key = tuple[str, float, int]
@@ -68,7 +69,7 @@ def _while_wanted(sequence: Sequence, key: Key) -> Iterator[Frame]:
         with _lock:
             unasked = time.monotonic() - _asked[key]
             # Someone who leafs through clips leaves a trail of copies, which give way to any that is wanted now.
-            superseded = unasked > 2 and max(_asked.values()) > _asked[key]
+            superseded = unasked > GIVE_WAY_SECONDS and max(_asked.values()) > _asked[key]
         if superseded or unasked > PATIENCE_SECONDS or _closing.is_set():
             raise CancelledError
         yield sequence[index]

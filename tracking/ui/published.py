@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-import streamlit as st
+from tracking.ui.addresses import root
 
 T = TypeVar("T")
 
@@ -43,11 +43,6 @@ class Document:
 class Download:
     path: Path
     name: str
-
-
-def root() -> str:
-    """The path under which the app is served, without a closing slash."""
-    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
 def address(*parts: str) -> str:

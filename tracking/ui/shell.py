@@ -39,7 +39,7 @@ def show(pages: dict[str, Any]) -> None:
     except PageEnd:
         pass
     with tools:
-        mount("Address", "address", {"query": state.current_link(), "page": tab.view.page})
+        mount("Address", "address", {"query": state.current_link(), "page": tab.view.page, "session": tab.session})
 
 
 def _warnings(warnings: list[str]) -> None:

@@ -9,6 +9,7 @@ from tracking.errors import InputError
 from tracking.geometry import Box, start_box
 from tracking.runs import Recipe, Remembered, Run, cached_run
 from tracking.sequences import Sequence
+from tracking.sequences.base import SCENE_PREFIXES
 from tracking.trackers.registry import lookup
 from tracking.ui import proxies
 from tracking.ui.links import HOME_SOURCE, NAMES, View, changes_from, checked_overlays, new_cue, read_link, write_link
@@ -24,6 +25,7 @@ class Tab:
     run: Run | None = None
     """The run last shown, which may belong to earlier settings."""
     destination: str = ""
+    session: str = field(default_factory=new_cue)
 
 
 def arrive(page: str) -> None:
@@ -141,8 +143,15 @@ def open_recipe(recipe: Recipe, source: str | None = None, frame: int | None = N
     """Make a recipe current, and have it run if it has not been. `source` defaults to its sequence's own id."""
     view = current_view()
     source = source or recipe.sequence.id or view.source
+    sequence = current_sequence() if source == view.source else library().open(source)
+    # A scene's pixels follow the installed renderer, so only its name can be compared.
+    same_scene = source.startswith(SCENE_PREFIXES) and recipe.sequence.id == source
+    if sequence.fingerprint != recipe.sequence.fingerprint and not same_scene:
+        raise InputError(f"This run was made on other frames than {sequence.name} has now.")
+    for start in (0, *(fork.frame for fork in recipe.interventions)):
+        recipe.parameters_at(start)  # Refuses settings that this release no longer has, before anything changes.
     if source != view.source:
-        _show_sequence(library().open(source))
+        _show_sequence(sequence)
         frame = frame or 0
     view.adopt(recipe)
     view.wanted = True

@@ -1,9 +1,13 @@
 """The header's tools: share a link, present, and help with the server's storage."""
 
+from urllib.parse import urlsplit
+
 import streamlit as st
 
 from tracking.runs import cache
+from tracking.sequences.base import SCENE_PREFIXES
 from tracking.ui import state
+from tracking.ui.addresses import is_loopback, network_urls
 from tracking.ui.notices import problems
 from tracking.ui.visitors import is_host, library
 
@@ -25,12 +29,12 @@ def header_tools() -> None:
         return
     share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     if share.open:
-        with share, problems():
+        with share, st.container(width=460), problems():
             _share()
     st.button("Present", icon=":material/co_present:", type="tertiary", on_click=_present, args=(True,))
     more = st.popover("Help", icon=":material/help:", type="tertiary", key="help", on_change="rerun")
     if more.open:
-        with more, problems():
+        with more, st.container(width=400), problems():
             st.markdown(KEYS)
             _storage()
 
@@ -46,13 +50,19 @@ def _share() -> None:
         if not st.button("Make a link that others can open", type="primary"):
             return
         source = library().share(source)
-    st.code(f"{st.context.url}?{state.current_link(source)}", language=None, wrap_lines=True, width=460)
-    if source.startswith(("demo:", "scene:")):
-        st.caption(
-            "It restores this page, run and frame. With another address before the ?, it works on any TrackLens."
-        )
+    here = urlsplit(st.context.url or "")
+    is_local = is_loopback(here.hostname or "")
+    machine = urlsplit(urls[0]).netloc if is_local and (urls := network_urls()) else here.netloc
+    link = here._replace(netloc=machine, path=here.path or "/", query=state.current_link(source)).geturl()
+    st.code(link, language=None, wrap_lines=True)
+    notes = ["It restores this page, run and frame."]
+    if source.startswith(SCENE_PREFIXES):
+        notes.append("With that server's address in front, it works on any TrackLens.")
     else:
-        st.caption("Anyone on this server who has the link can watch and track the clip, but cannot change it.")
+        notes.append("Whoever has it can watch and track this clip, but cannot change it.")
+    if is_local and machine == here.netloc:
+        notes.append("This server answers only on this computer. For a class, start it with `--host 0.0.0.0`.")
+    st.caption(" ".join(notes))
 
 
 def _storage() -> None:

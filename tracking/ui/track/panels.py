@@ -8,7 +8,7 @@ from tracking.trackers.registry import lookup
 from tracking.ui import state
 from tracking.ui.exports import recipe_import
 from tracking.ui.notices import guarded, plain, show_refusal
-from tracking.ui.page import open_remembered
+from tracking.ui.page import listed_runs, open_remembered
 from tracking.ui.parameters import parameter_widget, show_groups
 from tracking.ui.progress import job_progress
 from tracking.ui.track.settings import seed_input
@@ -66,11 +66,12 @@ def _parameters() -> None:
         seed_input()
         label = f"Reset to {view.preset}"
         st.button(label, icon=":material/undo:", disabled=not view.changes, on_click=edit, args=({},))
-    show_groups(list(preset.declarations().values()), widget)
+    with st.container(gap="xsmall"):
+        show_groups(list(preset.declarations().values()), widget, key="set")
 
 
 def _runs() -> None:
-    items, current = history().list(), state.current_recipe()
+    items, current = listed_runs(), state.current_recipe()
     show_refusal("runs")
     if not items:
         st.caption("Every run that you make is listed here.")

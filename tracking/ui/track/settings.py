@@ -11,6 +11,7 @@ from tracking.ui.links import LARGEST_SEED
 from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.page import distinct, go, request_run, run_progress
 from tracking.ui.track.start_box import PANEL_KEY, PANELS, is_editing
+from tracking.ui.track.watching import PLAY_WHEN_DONE
 from tracking.ui.visitors import library
 
 PRESET_HELP = (
@@ -52,6 +53,7 @@ def tracker_picker() -> None:
                 "Preset",
                 presets,
                 required=True,
+                size="large",
                 format_func=str.capitalize,
                 key=state.mirror("preset", view.preset),
                 help=PRESET_HELP,
@@ -112,4 +114,5 @@ def _run() -> None:
         request_run()
     if is_editing():
         st.session_state[PANEL_KEY] = PANELS[0]
-    state.set_frame(0, play=True)
+    state.set_frame(0)
+    st.session_state[PLAY_WHEN_DONE] = state.current_recipe()

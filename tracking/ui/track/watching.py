@@ -12,8 +12,13 @@ from tracking.ui.notices import plain
 from tracking.ui.playback import player
 from tracking.ui.track.start_box import draw_box, is_editing
 
+PLAY_WHEN_DONE = "play-when-done"
+"""The session's key for the recipe whose Run button was pressed."""
+
 
 def screen(run: Run | None, job: Job | None) -> None:
+    if run and st.session_state.pop(PLAY_WHEN_DONE, None) == run.recipe:
+        state.set_frame(0, play=True)
     running = job is not None and not job.finished
     editing = is_editing() and not running
     shown = None if running or editing else run or state.earlier_run()
@@ -47,7 +52,7 @@ def _scores(run: Run) -> str:
         auc, precision, error = (run.metrics[name] for name in ("auc", "precision", "center_error"))
         scores = {"AUC": f"{auc:.3f}", "precision": f"{precision:.0%}", "error": f"{error:.1f} px"}
     else:
-        scores = {"lost on": f"{run.statuses.count('lost')} of {len(run):,} frames"}
+        scores = {"says it is lost on": f"{run.statuses.count('lost')} of {len(run):,} frames"}
     if math.isfinite(run.fps):
         scores["fps"] = f"{run.fps:,.0f}"
     return " &ensp; ".join(f":gray[{name}] **{value}**" for name, value in scores.items())
