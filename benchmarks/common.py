@@ -57,25 +57,29 @@ class Context:
     def short_clip(self) -> Clip:
         return self.long_clip(150, (320, 240))
 
-    def long_clip(self, frames: int = 3000, size: tuple[int, int] = (1280, 720)) -> Clip:
-        """An H.264 video with B-frames of a generated scene, which runs forwards and backwards in turn."""
+    def long_clip(self, frames: int = 3000, size: tuple[int, int] = (1280, 720), megabits: int = 0) -> Clip:
+        """An H.264 video with B-frames of a generated scene, which runs forwards and backwards in turn.
+
+        `megabits` a second sets the bit rate, in place of the encoder's default quality.
+        """
         if self.quick:
-            frames, size = max(frames // 100, 30), (320, 180)
-        path = self.scratch / f"clip-{frames}-{size[0]}x{size[1]}.mp4"
-        loop, truth = self._loop(min(frames, LOOP_FRAMES), size)
+            frames, size, megabits = max(frames // 100, 30), (320, 180), 0
+        path = self.scratch / f"clip-{frames}-{size[0]}x{size[1]}-{megabits}.mp4"
+        loop, truth = self._loop(min(frames, LOOP_FRAMES), size, megabits)
         if not path.exists():
             _repeat(loop, path, frames)
             path.with_suffix(".csv").write_text(format_boxes(np.resize(truth, (frames, 4))))
         return Clip(path, path.with_suffix(".csv"), Box(*truth[0].tolist()))
 
-    def _loop(self, frames: int, size: tuple[int, int]) -> tuple[Path, np.ndarray]:
+    def _loop(self, frames: int, size: tuple[int, int], megabits: int) -> tuple[Path, np.ndarray]:
         scene = tracking.open_sequence(f"scene:frames={max(frames // 2 + 1, 30)},seed=11")
         order = [min(index, frames - index) for index in range(frames)]
         assert scene.truth is not None
-        path = self.scratch / f"loop-{frames}-{size[0]}x{size[1]}.mp4"
+        path = self.scratch / f"loop-{frames}-{size[0]}x{size[1]}-{megabits}.mp4"
         if not path.exists():
             with av.open(path, "w") as container:
                 options = {"preset": "veryfast", "g": str(LOOP_FRAMES), "sc_threshold": "0"}
+                options |= {"b": f"{megabits}M"} if megabits else {}
                 stream = container.add_stream("libx264", rate=30, options=options, width=size[0], height=size[1])
                 for index in order:
                     container.mux(stream.encode(av.VideoFrame.from_ndarray(scene[index], "rgb24")))

@@ -2,6 +2,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from tests.clips import moving_square, write_images, write_video, write_zip
 from tracking.sequences import format_boxes
@@ -22,6 +23,7 @@ def upload(app, paths, expected="Start box and range", position=0):
 
 
 def box_in(app):
+    expect(app.page.get_by_role("spinbutton", name="height")).not_to_have_value("", timeout=30_000)
     return [
         float(app.page.get_by_role("spinbutton", name=name, exact=True).input_value())
         for name in ("x", "y", "width", "height")

@@ -173,3 +173,18 @@ def test_a_damaged_index_is_made_again(tmp_path):
         path.write_bytes(path.read_bytes().replace(b"96", b"97"))
     sources._reader.cache_clear()
     assert (open_sequence(tmp_path).size, open_sequence(tmp_path).fingerprint) == ((96, 64), fingerprint)
+
+
+def test_a_stray_image_is_pointed_out_and_a_twin_refused(tmp_path):
+    write_images(tmp_path, FRAMES[:1], pattern="img/cover.png")
+    assert "cover.png is named unlike" in open_sequence(write_images(tmp_path, FRAMES)).notes[0]
+    with pytest.raises(InputError, match=r"0001\.jpg and 0001\.png would be the same frame"):
+        open_sequence(write_images(tmp_path, FRAMES[:1], pattern="img/0001.jpg"))
+
+
+@pytest.mark.parametrize("suffix", ["png", "webp"])
+def test_an_animated_image_gives_all_its_frames(tmp_path, suffix):
+    images = [Image.fromarray(frame) for frame in FRAMES]
+    images[0].save(tmp_path / f"a.{suffix}", save_all=True, append_images=images[1:], lossless=True)
+    sequence = open_sequence(tmp_path / f"a.{suffix}")
+    assert np.array_equal([sequence[index] for index in (5, 2, 11, 0)], np.array(FRAMES)[[5, 2, 11, 0]])

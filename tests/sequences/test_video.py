@@ -237,3 +237,11 @@ def test_a_playlist_reads_no_other_file_or_address(tmp_path, name):
                     open_sequence(tmp_path / name)
         server.shutdown()
     assert requests == []
+
+
+def test_videos_that_rest_free_their_decoders_and_still_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "AWAKE_PIXELS", 96 * 64)
+    first, second = (open_sequence(write_video(tmp_path / name, FRAMES, options=GOP)) for name in ("a.mp4", "b.mp4"))
+    assert np.array_equal(first[20], second[20])
+    assert not first.reader._cursors
+    assert np.array_equal(first[21], decoded(tmp_path / "a.mp4")[21])

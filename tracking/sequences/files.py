@@ -10,9 +10,10 @@ import unicodedata
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +23,7 @@ from tracking.sequences.derived import derived_path
 from tracking.storage import atomic
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+NO_FILE = zipfile.ZipInfo()
 CHUNK = limits.MEGABYTE
 
 
@@ -47,7 +49,7 @@ class File(ABC):
 
     @property
     def suffix(self) -> str:
-        return self.path.suffix.lower()
+        return os.path.splitext(self.name)[1].lower()  # noqa: PTH122
 
     @property
     @abstractmethod
@@ -65,6 +67,7 @@ class File(ABC):
     @abstractmethod
     def is_folder(self) -> bool: ...
 
+    @cached_property
     @abstractmethod
     def children(self) -> list["File"]:
         """What a folder holds, in natural order and without what operating systems leave behind."""
@@ -101,7 +104,7 @@ class File(ABC):
 
     def find(self, *names: str) -> "File | None":
         """The file at a path below this folder, in any letter case."""
-        found = next((child for child in self.children() if child.name.lower() == names[0].lower()), None)
+        found = next((child for child in self.children if child.name.lower() == names[0].lower()), None)
         return found.find(*names[1:]) if found and names[1:] else found
 
 
@@ -128,6 +131,7 @@ class DiskFile(File):
     def is_folder(self) -> bool:
         return self.path.is_dir()
 
+    @cached_property
     def children(self) -> list[File]:
         try:
             names = [name for name in os.listdir(self.path) if not is_clutter(name)]  # noqa: PTH208
@@ -151,10 +155,18 @@ class DiskFile(File):
 
 
 class ZipMember(File):
-    def __init__(self, path: Path, archive: zipfile.ZipFile, parent: File | None = None) -> None:
-        self.path, self.archive, self._parent = path, archive, parent
-        self.info = zipfile.ZipInfo()
+    def __init__(self, name: str, archive: zipfile.ZipFile, parent: File | None = None) -> None:
+        self._name, self.archive, self._parent = name, archive, parent
+        self.info = NO_FILE
         self.members: dict[str, ZipMember] = {}
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @cached_property
+    def path(self) -> Path:  # type: ignore[override]
+        return self._parent.path / self._name if self._parent else Path(self.archive.filename or "")
 
     @property
     def parent(self) -> File:
@@ -171,6 +183,7 @@ class ZipMember(File):
     def is_folder(self) -> bool:
         return bool(self.members) or self._parent is None
 
+    @cached_property
     def children(self) -> list[File]:
         return [self.members[name] for name in sorted(self.members, key=natural)]
 
@@ -179,13 +192,21 @@ class ZipMember(File):
 
     def on_disk(self) -> Path:
         path = derived_path("unpacked", (str(self.path), self.stamp), "file")
-        if not path.exists() or path.stat().st_size != self.size:
-            with self.open() as stream, atomic(path) as draft, draft.open("wb") as copy:
-                shutil.copyfileobj(stream, copy, CHUNK)
+        if not path.exists() or _checksum(path, DiskFile(path).stamp) != self.checksum():
+            try:
+                with atomic(path) as draft, draft.open("wb") as copy, self.open() as stream:
+                    shutil.copyfileobj(stream, copy, CHUNK)
+            except OSError as error:
+                raise InputError(f"{self.name} cannot be unpacked: {error.strerror}.") from error
         return path
 
     def _open(self) -> IO[bytes]:
         return self.archive.open(self.info)
+
+
+@lru_cache(maxsize=16)
+def _checksum(path: Path, stamp: tuple[int, ...]) -> int:
+    return DiskFile(path).checksum()
 
 
 def path_parts(name: str, holder: str) -> list[str]:
@@ -216,7 +237,9 @@ def _archive(path: Path, stamp: tuple[int, ...], process: int) -> ZipMember:
     members = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
     limits.check(path.name, len(members), limits.FILES, "files")
     limits.check(f"Unpacked, {path.name}", sum(info.file_size for info in members), limits.UNPACKED_BYTES, "bytes")
-    root = ZipMember(path, archive)
+    frames = Counter((info.filename.rpartition("/")[0], info.filename[-4:]) for info in members)
+    limits.check(f"A folder in {path.name}", max(frames.values(), default=0), limits.FRAMES, "frames")
+    root = ZipMember(path.name, archive)
     for info in members:
         parts = path_parts(_member_name(info), path.name)
         if not parts or any(map(is_clutter, parts)):
@@ -231,9 +254,9 @@ def _archive(path: Path, stamp: tuple[int, ...], process: int) -> ZipMember:
         node = root
         for part in parts:
             if part not in node.members:
-                node.members[part] = ZipMember(node.path / part, archive, node)
+                node.members[part] = ZipMember(part, archive, node)
             node = node.members[part]
-        if hasattr(node.info, "CRC"):
+        if node.info is not NO_FILE:
             raise InputError(f"{path.name} holds two files named {info.filename}.")
         node.info = info
     return root

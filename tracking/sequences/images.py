@@ -1,10 +1,9 @@
-"""Frames from image files, and from the pages of a TIFF."""
+"""Frames from image files, and from the pages of a TIFF or an animated PNG or WebP."""
 
 import json
-import os
 import re
 import threading
-import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -23,22 +22,24 @@ from tracking.sequences.derived import remembered
 from tracking.sequences.files import File
 
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
+STACK_FORMATS = ("TIFF", "PNG", "WEBP")
 ORIENTATION, BITS_PER_SAMPLE = 0x0112, 0x0102
-SURVEY_VERSION = 1
+SURVEY_VERSION = 2
 
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
     """Turn whatever a decoder raises on a bad file into a message that names the frame."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except InputError:
         raise
     except Image.DecompressionBombError as error:
         raise InputError(f"The frame {name} has more pixels than the limit of {limits.PIXELS:,}.") from error
     except Exception as error:
-        raise InputError(f"The frame {name} cannot be read: it is damaged, cut short or not an image.") from error
+        raise InputError(
+            f"The frame {name} cannot be read: it is damaged, cut short or of an unsupported kind."
+        ) from error
 
 
 def _headers(file: File) -> Iterator[tuple[tuple[int, int], bool]]:
@@ -49,7 +50,7 @@ def _headers(file: File) -> Iterator[tuple[tuple[int, int], bool]]:
         image: Any = Image.open(stream, formats=FORMATS)
         tiff = image.format == "TIFF"
         limits.check(file.name, file.size, limits.UPLOAD_BYTES if tiff else limits.IMAGE_BYTES, "bytes")
-        for page in range(image.n_frames if tiff else 1):
+        for page in range(image.n_frames if image.format in STACK_FORMATS else 1):
             image.seek(page)
             limits.check(f"The frame {file.name}", image.width * image.height, limits.PIXELS, "pixels")
             # Pillow reports a TIFF upright already, and would decode a PNG to look for late EXIF data.
@@ -61,11 +62,20 @@ def _headers(file: File) -> Iterator[tuple[tuple[int, int], bool]]:
             )
 
 
-def _numbering_notes(files: list[File]) -> list[str]:
-    """Point out a hole in otherwise consecutive file names."""
-    numbers = [int(found[-1]) for file in files if (found := re.findall(r"\d+", file.path.stem))]
+def _naming_notes(files: list[File]) -> list[str]:
+    """Point out a file that may be no frame, or a hole in otherwise consecutive numbers."""
+    stems = [file.path.stem.casefold() for file in files]
+    for (stem, file), (next_stem, next_file) in pairwise(zip(stems, files, strict=True)):
+        if stem == next_stem:
+            raise InputError(f"{file.name} and {next_file.name} would be the same frame. Keep one kind in the folder.")
+    patterns = [re.sub(r"\d+", "0", stem) for stem in stems]
+    usual, count = Counter(patterns).most_common(1)[0]
+    if len(files) / 2 < count < len(files):
+        odd = next(place for place, pattern in enumerate(patterns) if pattern != usual)
+        return [f"{files[odd].name} is named unlike the other images, and is taken as frame {odd}."]
+    numbers = [int(found[-1]) for stem in stems if (found := re.findall(r"\d+", stem))]
     holes = [a + 1 for a, b in pairwise(numbers) if b > a + 1]
-    if len(numbers) < len(files) or not 0 < len(holes) <= len(files) // 3:
+    if not 0 < len(holes) <= len(files) // 3:
         return []
     return [f"The file numbers skip {holes[0]}" + (f", and have {len(holes) - 1} more gaps." if holes[1:] else ".")]
 
@@ -75,13 +85,13 @@ class ImageReader(Reader):
 
     def __init__(self, source: str, name: str, files: list[File]) -> None:
         limits.check(name, len(files), limits.FRAMES, "frames")
+        notes = _naming_notes(files)
         self._files, self._lock = files, threading.Lock()
         self._stack: tuple[File, Image.Image] | None = None
         key = SURVEY_VERSION, source, [(file.name, file.stamp) for file in files]
         survey = json.loads(remembered("images", key, lambda: json.dumps(self._survey(name)).encode()))
         self._pages = self._paged(survey["pages"])
         self._range = survey["range"]
-        notes = _numbering_notes(files)
         if self._range:
             notes.append("Values from {:g} to {:g} are shown as 0 to 255 in every frame.".format(*self._range))
         super().__init__(
@@ -145,25 +155,23 @@ class ImageReader(Reader):
         if page is not None:
             return self._decode_page(file, page)
         data = np.frombuffer(file.read(limits.IMAGE_BYTES), np.uint8)
-        try:
-            pixels = cv2.imdecode(
-                data,
-                cv2.IMREAD_COLOR_RGB if file.suffix in (".jpg", ".jpeg") else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH,
-            )
-        except cv2.error:
-            pixels = None
-        if pixels is None:
-            raise InputError(f"The frame {file.name} cannot be read: it is damaged or cut short.")
-        if file.suffix in (".jpg", ".jpeg"):
+        jpeg = data[:2].tobytes() == b"\xff\xd8"
+        with _reading(file.name):
+            pixels = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB if jpeg else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+            if pixels is None:
+                raise ValueError(file.name)
+        if jpeg:
             return pixels
         return np.dstack([pixels] * 3) if pixels.ndim == 2 else np.ascontiguousarray(pixels[..., 2::-1])
 
     def _decode_page(self, file: File, page: int) -> NDArray[Any]:
         """The stack stays open, because finding a page afresh means walking through all those before it."""
         with self._lock, _reading(f"{file.name}, page {page + 1},"):
-            if not self._stack or self._stack[0] is not file:
-                self._stack = file, Image.open(os.fspath(file.on_disk()), formats=["TIFF"])
-            stack = self._stack[1]
+            # Pillow cannot rewind an animated PNG.
+            held, stack = self._stack or (None, None)
+            if stack is None or held is not file or (stack.format == "PNG" and page < stack.tell()):
+                stack = Image.open(file.on_disk(), formats=STACK_FORMATS)
+                self._stack = file, stack
             stack.seek(page)
             image = ImageOps.exif_transpose(stack)
         return np.dstack([np.array(image)] * 3) if image.mode[0] in "IF" else np.array(image.convert("RGB"))

@@ -40,7 +40,7 @@ class Clip:
         return self.home.path.stem if self.home.suffix == ".zip" else self.home.name
 
     def images(self) -> list[File]:
-        return _images(self.file.children() if self.file.is_folder() else [self.file])
+        return _images(self.file.children if self.file.is_folder() else [self.file])
 
     def reader(self) -> Reader:
         stamp = digest_of([(file.name, file.stamp) for file in self.images() or [self.file]])
@@ -82,7 +82,7 @@ def find_clips(file: File, *, skip_damaged: bool = False) -> list[Clip]:
         if place in seen or depth > limits.DEPTH:
             return
         seen.add(place)
-        children = folder.children()
+        children = folder.children
         if images := _images(children):
             yield Clip(images[0] if len(images) == 1 and images[0].suffix in (".tif", ".tiff") else folder)
         for child in children:
@@ -103,7 +103,7 @@ def only_clip(file: File) -> Clip:
     """The clip that a path stands for. A dataset's frame folder wins over previews and masks beside it."""
     clips = find_clips(file)
     if not clips:
-        raise InputError(f"{file.name} holds no images and no video." if file.children() else f"{file.name} is empty.")
+        raise InputError(f"{file.name} holds no images and no video." if file.children else f"{file.name} is empty.")
     framed = [clip for clip in clips if clip.file.name.lower() in FRAME_FOLDERS]
     if len(framed) == 1 and all(clip.file.path.is_relative_to(framed[0].home.path) for clip in clips):
         return framed[0]

@@ -13,7 +13,7 @@ from tracking.sequences.files import File
 from tracking.sequences.sources import Clip, find_clips
 
 TRUTH_SUFFIXES = {".txt", ".csv", ".tsv", ".xml"}
-TRUTH_NAME = re.compile(r"ground.?truth|(^|[\W_])(gt|truth|annotations?)($|[\W_\d])|\dgt$", re.IGNORECASE)
+TRUTH_NAME = re.compile(r"ground.?truth|(^|[\W_])(gt|truth|labels?|annotations?)($|[\W_\d])|\dgt$", re.IGNORECASE)
 OTB_FIRST_FRAMES = {
     ("david", 770, 471): 299,
     ("football1", 81, 74): 0,
@@ -29,7 +29,7 @@ def truth_files(clip: Clip) -> list[File]:
     folders = [clip.home, *filter(None, [clip.home.find("gt")])]
     if clip.file.is_folder() and clip.file.path != clip.home.path:
         folders.append(clip.file)
-    files = [file for folder in folders for file in folder.children() if file.suffix in TRUTH_SUFFIXES]
+    files = [file for folder in folders for file in folder.children if file.suffix in TRUTH_SUFFIXES]
     named = [file for file in files if TRUTH_NAME.search(file.path.stem)]
     own = re.compile(rf"{re.escape(clip.name)}([\W_]?(gt|truth|ground.?truth))?", re.IGNORECASE)
     matching = [file for file in files if own.fullmatch(file.path.stem)]

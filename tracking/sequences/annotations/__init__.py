@@ -40,7 +40,7 @@ def read_objects(file: File) -> list[AnnotatedObject]:
         return objects
     found, flag_files = objects[0], [file.parent.find("absent", file.name)]
     if file.name.lower() == "groundtruth.txt":
-        beside = {child.name: child for child in file.parent.children()}
+        beside = {child.name: child for child in file.parent.children}
         flag_files += [beside.get(name) for name in FLAG_FILES]
         if beside.keys() & VOT_FILES:
             found = replace(found, format="VOT", origin=0)

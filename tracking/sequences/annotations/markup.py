@@ -35,7 +35,7 @@ def read_xml(name: str, data: bytes) -> list[AnnotatedObject]:
     except ParseError as error:
         raise InputError(f"{name} is not well-formed XML: {error}.") from error
     except (LookupError, ValueError) as error:
-        raise InputError(f"{name} has a missing or unreadable value in <{element.tag}>: {error}.") from error
+        raise InputError(f"{name} has a missing or unreadable value: {error}.") from error
     if element.tag not in ("annotations", "dataset") or not rows:
         raise InputError(f"{name} holds no boxes in the XML of CVAT or CAVIAR.")
     ids, labels, frames, boxes = zip(*rows, strict=True)

@@ -107,12 +107,11 @@ def _with_header(name: str, header: Line, lines: list[Line], kind: str, layout: 
     columns = {meaning: place for place, meaning in enumerate(meanings)}
     if twice := [key for key in (*layout, "frame") if meanings.count(key) > 1]:
         raise InputError(f"{name} has more than one column for {twice[0]}. Keep one.")
-    units = (
-        lines[:1] if lines and any(cell.strip("()[]").lower() in ("px", "pixels") for cell in lines[0].cells) else []
-    )
-    lines = [line for line in lines[len(units) :] if line.cells != header.cells and not line.is_comment()]
+    lines = [line for line in lines if line.cells != header.cells and not line.is_comment()]
+    if lines and any(cell.strip("()[]").lower() in ("px", "pixels") for cell in lines[0].cells):
+        del lines[0]
     if "frame" in columns:
-        lines = [line for line in lines if any(line.cells)]
+        lines = [line for line in lines if any(character.isdigit() for cell in line.cells for character in cell)]
     for line in lines:
         if any(line.cells[len(meanings) :]) or (not header.separator and len(line.cells) < len(meanings)):
             raise InputError(

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -238,5 +239,7 @@ class Library:
         return [self._entry(key, clip["name"], summary) for key, clip in pairs]
 
     def _entry(self, key: SequenceId, name: str, summary: str) -> Entry:
-        options = Notes(self._owner, str(key)).choice().get("options", "")
+        options = ""
+        with suppress(InputError):
+            options = Notes(self._owner, str(key)).choice().get("options", "")
         return Entry(f"{key}@{options}" if options else str(key), name, key.kind, summary)

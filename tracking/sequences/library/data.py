@@ -39,7 +39,7 @@ def clip_at(folder: Path | None, path: str) -> Clip:
         file = locate(folder.joinpath(*parts))
     except InputError as error:
         raise missing from error
-    candidates = [file, *(child for child in file.children() if child.name.lower() in FRAME_FOLDERS)]
+    candidates = [file, *(child for child in file.children if child.name.lower() in FRAME_FOLDERS)]
     for clip in map(Clip, candidates):
         if (clip.file.suffix in VIDEO_SUFFIXES or clip.images()) and _is_public(clip):
             return clip

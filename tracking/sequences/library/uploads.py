@@ -61,7 +61,9 @@ class Upload:
         (self.folder / RECORD).replace(self.folder / UNFINISHED)
         for token in filter(None, (clip.get("share") for clip in self.clips)):
             _share_path(token).unlink(missing_ok=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(OSError):  # Windows keeps a file that is being read. It goes with the abandoned uploads.
+            shutil.rmtree(self.files)
+            shutil.rmtree(self.folder)
 
     def _set_share(self, number: int, token: str) -> None:
         clips = [clip | {"share": token} if place == number else clip for place, clip in enumerate(self.clips)]

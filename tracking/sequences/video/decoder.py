@@ -6,7 +6,7 @@ and each is stamped with its number, which the decoder hands on to the frame.
 
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import av
@@ -67,6 +67,10 @@ class Decoder:
         self._packets = packets_of(self._container, self._stream)
         self.next_packet = 0
 
+    def close(self) -> None:
+        self._packets = iter(())
+        self._container.close()
+
     def seek(self, number: int, position: int, size: int, times: list[int]) -> None:
         """Go to a key packet, which is recognised by its place in the file. It lies at or after one of `times`."""
         for time in times if number and position >= 0 else []:
@@ -81,10 +85,11 @@ class Decoder:
                     return
                 if (packet.pos or 0) > position:
                     break
+        self.close()
         self._open()
         self._packets, self.next_packet = itertools.islice(self._packets, number, None), number
 
-    def frames(self, wanted: Callable[[int], bool] = lambda number: True) -> Iterator[VideoFrame]:
+    def frames(self, wanted: Callable[[int], bool] = lambda number: True) -> Generator[VideoFrame, None, None]:
         """Frames in the order shown, each with its packet's number as `pts`. Damaged ones do not appear.
 
         Packets that are not `wanted` are skipped where the codec marks that no other frame depends on them.

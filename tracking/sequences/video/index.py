@@ -84,6 +84,7 @@ def _build(file: File) -> VideoIndex:
     else:
         lost = order.index(first.pts)
         order = order[lost:]
+    decoder.close()
 
     times = [time for number in order if (time := packets[number].pts) is not None]
     if len(times) == len(order) > 1 and (np.diff(times) > 0).all():

@@ -22,6 +22,11 @@ LOOK_BACK = 12
 """Frames before a requested one that are kept too, since users step backwards."""
 CURSORS = 2
 """So that playing through a clip and looking at another part of it do not undo each other's seeks."""
+AWAKE_PIXELS = 2 * 1920 * 1080
+"""Decoders take memory in proportion to their frames. Past this sum, the videos longest unread give theirs up."""
+
+_awake: dict["VideoReader", int] = {}
+_awake_lock = threading.Lock()
 
 
 class Cursor:
@@ -51,6 +56,10 @@ class Cursor:
                 if index >= target:
                     return
         self.next_frame = len(self._index.packets)
+
+    def close(self) -> None:
+        self._frames.close()
+        self._decoder.close()
 
     def _wanted(self, number: int) -> bool:
         return self._frame_of.get(number, -1) >= self._first_wanted
@@ -88,6 +97,7 @@ class VideoReader(Reader):
 
     def read(self, index: int) -> Frame:
         with self._lock:
+            self._wake()
             frame = self._recent.get(index) or self._decode(index)
             pixels: np.ndarray = self._reformatter.reformat(frame, *self._scaled, "rgb24", threads=1).to_ndarray()
             if frame.format.name == "rgb24":
@@ -98,6 +108,23 @@ class VideoReader(Reader):
         if a + c < 0 or b + d < 0:
             pixels = cv2.flip(pixels, 0 if a + c > 0 else 1 if b + d > 0 else -1)
         return np.ascontiguousarray(pixels, np.uint8)
+
+    def _wake(self) -> None:
+        with _awake_lock:
+            _awake[self] = _awake.pop(self, max(self.size[0] * self.size[1], AWAKE_PIXELS // 12))
+            for other in list(_awake)[:-1]:
+                if sum(_awake.values()) > AWAKE_PIXELS and other._rest():
+                    del _awake[other]
+
+    def _rest(self) -> bool:
+        """Free the decoders and the recent frames, unless they are in use."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        while self._cursors:
+            self._cursors.pop().close()
+        self._recent.clear()
+        self._lock.release()
+        return True
 
     def _decode(self, index: int) -> VideoFrame:
         key = bisect_right(self._key_frames, index) - 1
