@@ -15,7 +15,7 @@ def exporting(app):
 
 def saved(app, label, folder):
     with app.page.expect_download() as download:
-        app.page.get_by_test_id("stPopoverBody").locator("a, button").filter(has_text=label, visible=True).first.click()
+        app.page.get_by_role("dialog").locator("a, button").filter(has_text=label, visible=True).first.click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
 
@@ -29,12 +29,14 @@ def test_video_gif_and_report_are_made_in_the_background(exporting, tmp_path):
         assert gif.n_frames == 15
     report = saved(exporting.press("Report").press("Make the report"), "Download the report", tmp_path)
     assert "mountStandalone" in report.read_text("utf-8")
+    exporting.page.keyboard.press("Escape")
+    assert exporting.settle().seek(9).page.get_by_role("dialog").count() == 0
 
 
 def test_the_picture_is_the_current_frame_with_the_chosen_overlays(exporting, tmp_path):
     exporting.press("PNG")
     for name in ("Box", "Truth", "Trail", "Status"):
-        exporting.page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True).click()
+        exporting.page.get_by_role("dialog").get_by_text(name, exact=True).click()
         exporting.settle()
     with Image.open(saved(exporting, "Download the PNG", tmp_path)) as picture:
         assert np.array_equal(picture, tracking.open_sequence(SOURCE)[7])
@@ -46,7 +48,7 @@ def test_boxes_and_python_lines_give_the_librarys_run(exporting, tmp_path):
     for layout in ("CSV", "OTB", "got10k"):
         assert tracking.read_boxes(saved(exporting, layout, tmp_path)) == pytest.approx(expected, abs=1e-8)
     names = {}
-    exec(exporting.press("Recipe").page.get_by_test_id("stPopoverBody").locator("code").inner_text(), names)
+    exec(exporting.press("Recipe").page.get_by_role("dialog").locator("code").inner_text(), names)
     assert np.array_equal(names["run"].boxes, expected)
 
 

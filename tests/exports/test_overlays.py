@@ -134,6 +134,14 @@ def test_exported_boxes_read_back_unchanged(run, tmp_path, layout):
     assert np.array_equal(tracking.read_boxes(path), run.boxes, equal_nan=True)
 
 
+def test_an_export_never_replaces_the_clip_that_was_tracked(run, tmp_path):
+    export_video(run, clip := tmp_path / "clip.mp4", BARE)
+    original = clip.read_bytes()
+    with pytest.raises(tracking.InputError, match="is the clip that was tracked"):
+        export_video(import_result(tracking.open_sequence(clip), run.boxes), clip)
+    assert clip.read_bytes() == original
+
+
 def test_bad_requests_name_their_cause(run, tmp_path):
     other = import_result(run.sequence.trim(0, 5), run.boxes[:5])
     with pytest.raises(tracking.InputError, match=r"must end in \.mp4 or \.gif"):
@@ -142,5 +150,7 @@ def test_bad_requests_name_their_cause(run, tmp_path):
         export_video(run, tmp_path / "a.mp4", start=30)
     with pytest.raises(tracking.InputError, match="no frame 24"):
         export_frame(run, 24)
+    with pytest.raises(tracking.InputError, match="longest_side must be at least"):
+        export_video(run, tmp_path / "a.mp4", longest_side=0)
     with pytest.raises(tracking.InputError, match="same frames"):
         export_frame([run, other], 0)

@@ -153,6 +153,11 @@ def test_fingerprint_follows_the_settings_and_the_generators_code(tmp_path, monk
     assert len(fingerprints) == 2
 
 
+def test_a_scene_is_named_after_its_demo_or_its_settings():
+    assert DEMOS["fast"].scene.open().name == "A bouncing ball"
+    assert Scene("cup", "table", blur=0.5).open().name == "Cup (table), blur 0.5"
+
+
 def test_a_link_keeps_its_meaning():
     """A link leaves out what is at its default, so the defaults can never change."""
     defaults = {"subject": "walker", "backdrop": "street", "speed": 0.2, "frames": 180, "resolution": 360, "seed": 0}

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -38,8 +39,11 @@ def export_video(
     path = Path(path)
     if (suffix := path.suffix.lower()) not in LONGEST_SIDES:
         raise InputError(f"A video's name must end in .mp4 or .gif, unlike {path.name!r}.")
-    composer = Composer(runs, overlays, longest_side or LONGEST_SIDES[suffix])
+    composer = Composer(runs, overlays, LONGEST_SIDES[suffix] if longest_side is None else longest_side)
     sequence = composer.sequence
+    with suppress(OSError):  # Either may be no file at all.
+        if path.samefile(sequence.reader.source):
+            raise InputError(f"{path.name} is the clip that was tracked. Give the export another name.")
     step = math.ceil(sequence.fps / GIF_RATE) if suffix == ".gif" else 1
     indices = range(start, start + len(sequence.trim(start, stop)), step)
 

@@ -15,6 +15,7 @@ from tracking.runs import Run
 from tracking.trackers.protocol import Status
 
 TRAIL_FRAMES = 40
+_SMALLEST_SIDE = 32
 _ZOOM_CONTEXT, _ZOOM_STEADYING = 3.5, 6
 
 
@@ -53,7 +54,9 @@ class Composer:
         self.panes = [[position] for position in positions] if overlays.side_by_side else [positions]
         self.columns = math.ceil(math.sqrt(len(self.panes)))
         self.pane_size = self.sequence.size
-        if longest_side:
+        if longest_side is not None:
+            if longest_side < _SMALLEST_SIDE:
+                raise InputError(f"longest_side must be at least {_SMALLEST_SIDE} pixels, not {longest_side}.")
             self.pane_size = fitted_size(self.sequence.size, longest_side // self.columns)
 
     def picture(self, index: int, frame: Frame) -> Frame:

@@ -19,7 +19,7 @@ from tracking.ui.progress import background
 from tracking.ui.published import publish_file
 from tracking.ui.visitors import library, visitor
 
-PANEL_WIDTH, PREVIEW_SIDE = 560, 520
+PREVIEW_SIDE = 640
 _DOWNLOAD = ":material/download:"
 _LAYOUTS: dict[Layout, tuple[str, str, str]] = {
     "csv": ("CSV", ".csv", "A header, then each frame's box from 0, with its angle, confidence and status."),
@@ -30,10 +30,12 @@ _LAYOUTS: dict[Layout, tuple[str, str, str]] = {
 
 def downloads(runs: Run | Iterable[Run], *, layers: Iterable[Layer] = (), marks: Iterable[Mark] = ()) -> None:
     """One button, with every way to export these runs of one sequence behind it."""
-    panel = st.popover("Export", icon=_DOWNLOAD, key="export", on_change="rerun")
-    if panel.open:
-        with panel:
-            _panel([runs] if isinstance(runs, Run) else list(runs), tuple(layers), tuple(marks))
+    # The dialog is opened on every rerun until it is dismissed, since a finished job reruns the whole page.
+    page = state.current_view().page
+    if st.button("Export", icon=_DOWNLOAD, key="export"):
+        st.session_state["export-page"] = page
+    if st.session_state.get("export-page") == page:
+        _dialog([runs] if isinstance(runs, Run) else list(runs), tuple(layers), tuple(marks))
 
 
 def recipe_import() -> None:
@@ -51,9 +53,9 @@ def recipe_import() -> None:
             st.rerun()
 
 
-@st.fragment
-def _panel(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...]) -> None:
-    with st.container(width=PANEL_WIDTH), problems():
+@st.dialog("Export", width="medium", on_dismiss=lambda: st.session_state.update({"export-page": ""}))
+def _dialog(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...]) -> None:
+    with problems():
         kind = st.segmented_control(
             "Export as",
             ["MP4", "GIF", "PNG", "Report", "Boxes", "Recipe"],
@@ -77,12 +79,15 @@ def _panel(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...]) 
 
 def _footage(runs: list[Run], layers: tuple[Layer, ...], kind: str) -> None:
     frame, last = min(state.current_frame(), len(runs[0]) - 1), len(runs[0]) - 1
-    choices, preview = st.columns(2)
+    choices, preview = st.columns([2, 3])
     with choices:
         overlays = _overlays(runs, layers)
         first, final = 0, last
-        if last and kind != "PNG":
+        if last and kind == "PNG":
+            frame = st.slider("Frame", 0, last, frame)
+        elif last:
             first, final = st.slider("Frames", 0, last, (0, last), key=f"export-frames-{last}")
+            frame = min(max(frame, first), final)
     picture = partial(export_frame, runs, frame, overlays)
     preview.image(picture(longest_side=PREVIEW_SIDE), f"Frame {frame}", width="stretch")
     if kind == "PNG":

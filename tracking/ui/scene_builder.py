@@ -113,7 +113,13 @@ def _actions(scene: Scene) -> None:
         st.button("Run both trackers", type="primary", icon=":material/play_arrow:", on_click=run_both)
         key = state.mirror("scene-preset", preset)
         st.segmented_control(
-            "Preset", PRESETS, required=True, key=key, on_change=switch_preset, label_visibility="collapsed"
+            "Preset",
+            PRESETS,
+            format_func=str.capitalize,
+            required=True,
+            key=key,
+            on_change=switch_preset,
+            label_visibility="collapsed",
         )
         st.button("Track it", on_click=use, args=("track",), help="Choose a tracker and its settings.")
         st.button("Sweep it", on_click=use, args=("sweep",), help="Vary a setting to find where each tracker breaks.")
