@@ -43,7 +43,9 @@ def measure(context: Context) -> Iterator[Figure]:
             yield from _page_changes(app, 1 if context.quick else 3)
             yield from _playback(app, context)
             clips = {"Woman": woman} if (woman := context.otb("Woman")) else {"short clip": context.short_clip().path}
-            for name, path in (clips | {"3,000 frames of 720p": context.long_clip().path}).items():
+            if not context.quick:
+                clips["3,000 frames of 720p"] = context.long_clip().path
+            for name, path in clips.items():
                 yield from _running(app, name, path, context)
             app.check()
 
@@ -105,7 +107,7 @@ def _running(app: App, name: str, path: Path, context: Context) -> Iterator[Figu
         app.open(sequence=source, tracker=tracker, draft=1)
         subject = f"{name}, {tracker.upper()}"
         started = time.perf_counter()
-        shown = app.seconds_until(app.page.locator(".st-key-run button").click, _PROGRESS_OR_RESULT, idle=False)
+        shown = app.seconds_until(app.page.locator(".st-key-run button").first.click, _PROGRESS_OR_RESULT, idle=False)
         app.page.wait_for_function(PLAYING_A_RUN, polling=50)
         playable = time.perf_counter() - started
         yield _figure("Run to visible progress", subject, 1000 * shown, "ms", 500)

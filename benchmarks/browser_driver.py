@@ -258,7 +258,7 @@ class App:
                 const observer = new MutationObserver(() => (ran = true));
                 observer.observe(app, {{attributeFilter: ['data-test-script-state']}});
                 const begin = (event) => (start ||= event.timeStamp);
-                ['pointerup', 'keydown'].forEach((type) => addEventListener(type, begin, {{capture: true, once: true}}));
+                for (const type of ['pointerup', 'keydown']) addEventListener(type, begin, {{capture: true}});
                 const poll = () => {{
                     if (!(start && ({done}))) return requestAnimationFrame(poll);
                     observer.disconnect();

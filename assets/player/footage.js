@@ -82,7 +82,10 @@ export class Footage {
       if (this.sought !== this.wanted && !this.playing) this.#seekVideo();
       else this.#takeVideoFrame();
     };
-    video.onended = () => this.playing && this.onEnd();
+    video.onended = () => {
+      this.#takeVideoFrame();
+      if (this.playing) this.onEnd();
+    };
     video.onerror = async () => {
       // The cache was cleared under us, or this browser lacks H.264: stills carry on.
       if (this.closed || !clip.stills) return;

@@ -81,9 +81,15 @@ def widgets_of(values):
 def test_every_parameter_has_a_widget_with_help_that_starts_at_its_preset(tracker, preset):
     values = entries()[tracker].parameters(preset)
     app = AppTest.from_function(widgets_of, args=(values,), default_timeout=60).run()
-    widgets = [*app.slider, *app.number_input, *app.toggle, *app.selectbox]
-    assert {widget.key: widget.value for widget in widgets} == {f"p-{k}": v for k, v in values.values().items()}
-    assert all(values.declarations()[widget.key[2:]].help in widget.help for widget in widgets)
+    shown, declarations = {}, values.declarations()
+    for group in {declaration.group for declaration in declarations.values()}:
+        app.session_state["p-group"] = group
+        app.run()
+        for widget in (*app.slider, *app.number_input, *app.toggle, *app.selectbox):
+            name = widget.key.removeprefix("p-")
+            shown[name] = widget.value
+            assert declarations[name].help in widget.help
+    assert shown == values.values()
     assert app.session_state["edited"] == values
 
 

@@ -17,6 +17,7 @@ __all__ = ["changes_from", "parameter_widget", "parameter_widgets", "show_groups
 
 P = TypeVar("P", bound=Parameters)
 
+LONGEST_LIST = 6
 WIDEST_SLIDER = 500
 """A range of more whole numbers than this, or of this ratio between its ends, is easier to type than to drag."""
 
@@ -47,23 +48,31 @@ def show_groups(
     columns: int = 1,
     fold: bool = True,
 ) -> None:
-    """Lay out widgets under their groups' names, with the advanced ones folded away."""
+    """Lay out widgets. With `fold`, a long list shows one group at a time, and advanced parameters are put away."""
 
     def lay_out(part: list[Declaration]) -> None:
-        groups = dict.fromkeys(declaration.group for declaration in part)
-        for group in groups:
-            if len(groups) > 1 and fold:
-                st.caption(f"**{plain(group.upper())}**")
-            members = [declaration for declaration in part if declaration.group == group]
-            for start in range(0, len(members), columns):
-                cells: Any = st.columns(columns) if columns > 1 else [nullcontext()]
-                for cell, declaration in zip(cells, members[start : start + columns], strict=False):
-                    with cell:
-                        widget(declaration)
+        for start in range(0, len(part), columns):
+            cells: Any = st.columns(columns) if columns > 1 else [nullcontext()]
+            for cell, declaration in zip(cells, part[start : start + columns], strict=False):
+                with cell:
+                    widget(declaration)
 
+    groups = list(dict.fromkeys(declaration.group for declaration in declarations))
+    if fold and len(groups) > 1 and len(declarations) > LONGEST_LIST:
+        last = st.session_state.get(f"{key}-group")
+        group = st.pills(
+            "Group of parameters",
+            groups,
+            required=True,
+            format_func=plain,
+            key=mirror(f"{key}-group", last if last in groups else groups[0]),
+            label_visibility="collapsed",
+            wrap=True,
+        )
+        declarations = [declaration for declaration in declarations if declaration.group == group]
     lay_out([declaration for declaration in declarations if not (fold and declaration.advanced)])
     if advanced := [declaration for declaration in declarations if fold and declaration.advanced]:
-        folded = st.expander(f"Advanced ({len(advanced)})", key=f"{key}-advanced", on_change="rerun")
+        folded = st.expander("Advanced", key=f"{key}-advanced", on_change="rerun")
         if folded.open:
             with folded:
                 lay_out(advanced)
