@@ -1,6 +1,7 @@
 """The library's files: versioned JSON and uploaded bytes, each written whole or not at all."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -15,8 +16,8 @@ from tracking.storage import atomic
 
 FORMAT_VERSION = 1
 
-Incoming = tuple[str, IO[bytes]]
-"""A file's relative name and its content."""
+Incoming = tuple[str, IO[bytes] | Path]
+"""A file's relative name and its content. A path is moved, not copied."""
 
 
 @contextmanager
@@ -48,20 +49,25 @@ def write_record(path: Path, **values: object) -> None:
 
 def write_files(folder: Path, files: Iterable[Incoming]) -> dict[str, str]:
     """Store files as they came, under names that every file system takes. Gives each stored name's original."""
-    planned: dict[str, tuple[str, IO[bytes]]] = {}
+    planned: dict[str, Incoming] = {}
     total = 0
-    for name, stream in files:
+    for name, content in files:
         parts = path_parts(name, "The upload")
         if not parts or any(map(is_clutter, parts)):
             continue
         stored = "/".join(re.sub(r'[<>:"|?*\x00-\x1f]', "_", part) for part in parts)
         if stored in planned:
             raise InputError(f"The upload has two files named {name}. Upload their folder, or a zip of it.")
-        planned[stored], total = (parts[-1], stream), total + stream.seek(0, 2)
+        planned[stored] = parts[-1], content
+        total += content.stat().st_size if isinstance(content, Path) else content.seek(0, os.SEEK_END)
         limits.check("The upload", total, limits.UPLOAD_BYTES, "bytes")
         limits.check("The upload", len(planned), limits.FILES, "files")
-    for stored, (_, stream) in planned.items():
-        stream.seek(0)
-        with saving(), atomic(folder / stored) as draft, draft.open("wb") as copy:
-            shutil.copyfileobj(stream, copy, CHUNK)
+    for stored, (_, content) in planned.items():
+        with saving(), atomic(folder / stored) as draft:
+            if isinstance(content, Path):
+                content.replace(draft)
+            else:
+                content.seek(0)
+                with draft.open("wb") as copy:
+                    shutil.copyfileobj(content, copy, CHUNK)
     return {stored: original for stored, (original, _) in planned.items()}

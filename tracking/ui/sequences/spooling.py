@@ -1,24 +1,28 @@
 """Keeps large uploads on disk. Streamlit would hold each in memory, and a phone video can be gigabytes."""
 
 import time
-from typing import IO
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
 
-from starlette.datastructures import Headers, UploadFile
-from starlette.requests import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tracking import limits
+from tracking.sequences.base import digest_of
+from tracking.storage import library_folder
 
 LARGE_BYTES = 32 * limits.MEGABYTE
 UNCLAIMED_SECONDS = 3600
+LONGEST_PART_HEADERS = 2**16
 
-_waiting: dict[str, tuple[float, IO[bytes]]] = {}
 
-
-def claim(file_id: str) -> IO[bytes] | None:
-    """The content of an uploaded file, if it was too large for Streamlit to be given. Closing it frees the disk."""
-    return _waiting.pop(file_id, (0, None))[1]
+def spooled(file_id: str) -> Path:
+    """Where a large upload waits. It is beside the library's files, so that storing it takes no copying."""
+    return library_folder() / "incoming" / digest_of(file_id)
 
 
 class LargeUploads:
@@ -33,41 +37,49 @@ class LargeUploads:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_upload = scope.get("method") == "PUT" and "/_stcore/upload_file/" in scope["path"]
         is_large = is_upload and int(Headers(scope=scope).get("content-length", 0)) >= LARGE_BYTES
-        await (self._divert if is_large else self.app)(scope, receive, send)
+        with suppress(ClientDisconnect):
+            await (self._divert if is_large else self.app)(scope, receive, send)
 
     async def _divert(self, scope: Scope, receive: Receive, send: Send) -> None:
-        start = b""
-        while b"\r\n\r\n" not in start and len(start) < 2**16 and (chunk := (await receive()).get("body")):
+        """The body is a form of one part: a boundary, headers, a blank line, the file, and a closing boundary."""
+        chunks, start = Request(scope, receive).stream(), b""
+        async for chunk in chunks:
             start += chunk
-        part_headers = start.partition(b"\r\n\r\n")[0]
-        emptied = part_headers + b"\r\n\r\n\r\n" + part_headers.partition(b"\r\n")[0] + b"--\r\n"
+            if b"\r\n\r\n" in start or len(start) > LONGEST_PART_HEADERS:
+                break
+        headers, blank, content = start.partition(b"\r\n\r\n")
+        closing = b"\r\n" + headers.partition(b"\r\n")[0] + b"--\r\n"
         reply: list[Message] = []
-        unread: list[Message] = [{"type": "http.request", "body": start, "more_body": True}]
 
         async def receive_emptied() -> Message:
-            return {"type": "http.request", "body": emptied}
-
-        async def receive_whole() -> Message:
-            return unread.pop() if unread else await receive()
+            return {"type": "http.request", "body": headers + blank + closing}
 
         async def hold(message: Message) -> None:
             reply.append(message)
 
         await self.app(scope, receive_emptied, hold)
-        if reply[0]["status"] < 300:
-            try:
-                await _spool(Request(scope, receive_whole))
-            except OSError as error:
-                await PlainTextResponse(error.strerror, 507)(scope, receive, send)
-                return
-        for message in reply:
-            await send(message)
+        try:
+            if reply[0]["status"] < 300:
+                await _spool(spooled(scope["path"].rpartition("/")[2]), content, chunks, closing)
+        except OSError as error:
+            await PlainTextResponse(error.strerror, 507)(scope, receive, send)
+        else:
+            for message in reply:
+                await send(message)
 
 
-async def _spool(request: Request) -> None:
-    for file_id, (arrived, _) in list(_waiting.items()):
-        if time.monotonic() - arrived > UNCLAIMED_SECONDS and (unclaimed := claim(file_id)):
-            unclaimed.close()
-    for value in (await request.form(max_files=1)).values():
-        if isinstance(value, UploadFile):
-            _waiting[request.url.path.rpartition("/")[2]] = time.monotonic(), value.file
+async def _spool(path: Path, start: bytes, chunks: AsyncIterator[bytes], closing: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for other in path.parent.iterdir():
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > UNCLAIMED_SECONDS:
+                other.unlink()
+    try:
+        with path.open("wb") as file:
+            file.write(start)
+            async for chunk in chunks:
+                await run_in_threadpool(file.write, chunk)
+            file.truncate(file.tell() - len(closing))
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise

@@ -8,7 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tracking.sequences.library.records import Incoming
 from tracking.ui.notices import guarded, show_refusal
-from tracking.ui.sequences.spooling import claim
+from tracking.ui.sequences.spooling import spooled
 from tracking.ui.sequences.tabs import set_up
 from tracking.ui.visitors import library
 
@@ -22,13 +22,12 @@ def uploader(label: str, name: str, store: Callable[[list[Incoming]], object], *
         if not (uploads := st.session_state.get(key)):
             return
         st.session_state[round_key] += 1
-        files = [(upload.name, claim(upload.file_id) or upload) for upload in uploads]
         try:
-            store(files)
+            store([(upload.name, path if (path := spooled(upload.file_id)).exists() else upload) for upload in uploads])
         finally:
             context = get_script_run_ctx()
-            for upload, (_, content) in zip(uploads, files, strict=True):
-                content.close()
+            for upload in uploads:
+                spooled(upload.file_id).unlink(missing_ok=True)
                 if context:
                     context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
 
