@@ -1,0 +1,107 @@
+"""The greedy selection of weak classifiers by bag log-likelihood."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tracking.errors import InputError
+from tracking.figures import style
+from tracking.figures.inspection.board import Board, key
+from tracking.figures.inspection.panel import Focus, Panel, check_choice
+from tracking.figures.inspection.timelines import curve, timeline
+from tracking.figures.inspection.wmil.bags import latest_bags, paused_note
+from tracking.figures.shapes import Json
+from tracking.runs import Run
+from tracking.trackers.search.poses import Indices
+from tracking.trackers.wmil.bags import Selection
+
+RUNNERS_UP = 7
+TERMS = (("positive term", style.OBJECT), ("negative term", style.BACKGROUND))
+
+
+def _leaders(selection: Selection) -> list[Indices]:
+    """For each step, its first pick, and then the best of the candidates that were left behind."""
+    leaders = []
+    for step, likelihoods in enumerate(selection.log_likelihoods):
+        ranking = np.argsort(-likelihoods, kind="stable")
+        left = ranking[~np.isin(ranking, selection.picks[: (step + 1) * selection.per_step])]
+        leaders.append(np.concatenate([selection.picks[step * selection.per_step :][:1], left[:RUNNERS_UP]]))
+    return leaders
+
+
+def greedy_steps(run: Run, frame: int, step: int = 1) -> go.Figure:
+    """The bag log-likelihood after each greedy step, and the pick and runners-up of one `step`, counted from 1."""
+    internals, bags = latest_bags(run, frame)
+    selection, board, leaders = bags.selection, Board(320), _leaders(bags.selection)
+    check_choice("step", step, range(1, len(leaders) + 1))
+    steps = np.concatenate([np.full(len(each), position) for position, each in enumerate(leaders)])
+    features, picked = np.concatenate(leaders), np.diff(steps, prepend=-1) > 0
+    terms = np.log(selection.positive_bag[steps, features]), np.log(selection.negative_bag[steps, features])
+    likelihoods = selection.log_likelihoods[steps, features]
+    names = np.array([f"{internals.model.pool.channel(feature)} #{feature}" for feature in features])
+
+    def stacked(rows: np.ndarray, along: str, options: Json) -> list[Json]:
+        """The two terms as one bar, whose length is the log-likelihood."""
+        bar = {"type": "bar", "width": 0.8, "offset": -0.4, "hovertext": names[rows], **options}
+        return [
+            {**bar, along: values[rows], "base": base, "name": name, "marker": {"color": color}}
+            | {"hoverinfo": f"{along}+text+name"}
+            for (name, color), values, base in zip(TERMS, terms, (0, terms[0][rows]), strict=True)
+        ]
+
+    numbers = steps[picked] + 1
+    rivals = {"x": steps[~picked] + 1, "y": likelihoods[~picked], "mode": "markers", "hoverinfo": "skip"}
+    rivals["marker"] = {"color": style.NEUTRAL, "size": 5}
+    cursor = {"x": [step], "y": [0], "mode": "markers", "hoverinfo": "skip", "cliponaxis": False}
+    cursor["marker"] = {"symbol": "triangle-down", "size": 13, "color": style.ACCENT}
+    title = "<b>L(H)</b>   " + key(
+        ("positive", style.OBJECT), ("negative", style.BACKGROUND), ("runners-up", style.NEUTRAL)
+    )
+    per_step = f", each taking {selection.per_step} features" if selection.per_step > 1 else ""
+    bars = stacked(picked, "y", {"x": numbers, "customdata": numbers.astype(str)})
+    board.plot((0, 0, 370, 320), title, *bars, rivals, cursor, x={"title": f"Greedy step{per_step}"}, left=40)
+
+    rows = np.flatnonzero(steps == step - 1)
+    labels = [f"<b>{names[rows[0]]}</b>", *names[rows[1:]]]
+    bars = stacked(rows, "x", {"y": labels, "orientation": "h"})
+    title, x = f"<b>Step {step}:</b> the pick, and runners-up", {"title": "L(H); nearer 0 is better", "nticks": 3}
+    board.plot((384, 0, 256, 320), title, *bars, x=x, y={"autorange": "reversed"}, left=124)
+    data = {"step": steps + 1, "feature": names, "picked": picked, "positive term": terms[0], "negative term": terms[1]}
+    return board.figure({**data, "log-likelihood": likelihoods})
+
+
+def wmil_series(run: Run, name: str) -> np.ndarray:
+    if run.recipe.entry.family != "wmil":
+        raise InputError(f"{run.recipe.entry.title} has no weak classifiers.")
+    return run.series.get(name, np.full(len(run), np.nan))
+
+
+def likelihood_over_time(run: Run) -> go.Figure:
+    """The bag log-likelihood of each frame's last step, and its two terms. A gap is a pause in learning."""
+    terms = {name: wmil_series(run, name) for name, _ in TERMS}
+    total = np.sum([*terms.values()], axis=0)
+    return timeline(
+        run,
+        curve("L(H) of the last step", total, style.ACCENT),
+        *(curve(name, terms[name], color) for name, color in TERMS),
+        height=176,
+        data={**terms, "log-likelihood": total},
+    )
+
+
+def selection_panel(focus: Focus) -> Panel:
+    internals, bags = latest_bags(focus.run, focus.frame)
+    selection = bags.selection
+    options = {str(step): f"Greedy step {step}" for step in range(1, len(selection.positive_bag) + 1)}
+    step = int(focus.chosen(options))
+    pick = selection.picks[(step - 1) * selection.per_step]
+    positive, negative = selection.positive_bag[step - 1, pick], selection.negative_bag[step - 1, pick]
+    return Panel(
+        "Each step adds the weak classifier that explains both bags best, so the log-likelihood climbs toward 0; "
+        "a dip over time is a frame whose bags were hard to tell apart.",
+        rf"L(H) = \ln p(y{{=}}1 \mid X^+) + \ln p(y{{=}}0 \mid X^-) = \ln {positive:.3f} + \ln {negative:.3f}"
+        rf" = {selection.log_likelihoods[step - 1, pick]:.3f}",
+        greedy_steps(focus.run, focus.frame, step),
+        (likelihood_over_time,),
+        note=paused_note(focus, internals),
+        options=options,
+    )

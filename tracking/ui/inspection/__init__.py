@@ -1,0 +1,1 @@
+"""The Inspect page, and the pieces of it that lessons reuse."""
