@@ -41,6 +41,7 @@ def test_a_drawn_box_is_found_again_from_the_gallery_and_leads_to_track(app, vid
     assert box_in(app) == pytest.approx([20, 30, 50, 70], abs=1)
     app.press("Track it").page.wait_for_function("document.title.startsWith('Track ·')")
     assert app.settle().query["sequence"].startswith("upload:")
+    assert "Or a whole folder" in app.goto("Sequences").text
 
 
 @pytest.mark.parametrize("form", ["zip", "images", "folder"])

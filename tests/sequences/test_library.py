@@ -136,6 +136,7 @@ def test_drawn_truth_outside_the_range_is_kept(video):
     expected = [*BOXES[:2], [1, 2, 3, 4], [np.nan] * 4, *BOXES[4:11], [5, 6, 7, 8]]
     assert np.array_equal(library.open(entry.id).truth, expected, equal_nan=True)
     assert library.keyframes(entry.id) == {2: (1, 2, 3, 4), 3: None, 11: (5, 6, 7, 8)}
+    assert np.array_equal(library.untrimmed(entry.id, drawn=False)[0].truth, BOXES)
     library.discard_truth(entry.id)
     assert np.array_equal(library.open(entry.id).truth, BOXES)
 

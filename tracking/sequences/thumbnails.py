@@ -23,7 +23,7 @@ def thumbnail(frame: Frame, box: np.ndarray | None = None, color: str = "white")
     )
     if box is not None and np.isfinite(box).all():
         x, y, w, h = (box * scale).clip(-1e4, 1e4)
-        ImageDraw.Draw(picture).rectangle((x, y, x + w, y + h), outline=color, width=3)
+        ImageDraw.Draw(picture).rectangle((x, y, x + w, y + h), outline=color, width=5)
     output = io.BytesIO()
     ImageOps.pad(picture, SIZE, color=BACKDROP).save(output, "JPEG", quality=85)
     return output.getvalue()

@@ -72,35 +72,26 @@ class Library:
         whole, span = self.untrimmed(id)
         return whole.trim(span.start, span.stop).changed(id=id)
 
-    def untrimmed(self, id: str) -> tuple[Sequence, range]:
-        """All the frames, with the id's ground truth, and the range of them that the id stands for."""
+    def untrimmed(self, id: str, *, drawn: bool = True) -> tuple[Sequence, range]:
+        """All the frames, and the range that the id stands for. Boxes that were `drawn` replace a file's."""
         key = SequenceId.parse(id)
         place = self._place(key)
         sequence = Sequence(place.clip.reader() if place.clip else open_reader(place.source))
         sequence, span = sequence.changed(name=place.name or sequence.name), range(len(sequence))
-        drawn = self._drawn(place, key)
+        drawing = self._drawn(place, key) if drawn else None
         try:
             if objects := self._objects(place):
-                if key.target is None and objects[1:]:
-                    raise InputError(f"It has {len(objects)} objects. Choose one on the Sequences page.")
-                found = choose("It", objects, key.target)
-                if key.first is None and known_first_frame(sequence, found) is None:
-                    raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
-                sequence, span = aligned(sequence, found, key.first, key.origin)
-                span = from_first_appearance(sequence, span)
-                if objects[1:]:
-                    sequence = sequence.changed(name=f"{sequence.name}.{found.id}")
+                sequence, span = _with_object(sequence, objects, key)
         except InputError as error:
-            if not drawn:
+            if not drawing:
                 sequence = sequence.changed(notes=(*sequence.notes, f"The ground truth is not in use. {error}"))
-        if drawn and len(drawn[0]) == len(sequence):
-            sequence = sequence.with_truth(drawn[0])
-        elif drawn:
-            note = f"The boxes drawn on this sequence are not in use: they are for {len(drawn[0])} frames."
+        if drawing and len(drawing[0]) == len(sequence):
+            sequence = sequence.with_truth(drawing[0])
+        elif drawing:
+            note = f"The boxes drawn on this sequence are not in use: they are for {len(drawing[0])} frames."
             sequence = sequence.changed(notes=(*sequence.notes, note))
-        return sequence, range(
-            span.start if key.start is None else key.start, span.stop if key.stop is None else key.stop
-        )
+        start, stop = span.start if key.start is None else key.start, span.stop if key.stop is None else key.stop
+        return sequence, range(start, stop)
 
     def trimmed(self, id: str, start: int, stop: int | None = None) -> str:
         """The id of a part of this id's frames, counted from the first of them."""
@@ -243,3 +234,15 @@ class Library:
         with suppress(InputError):
             options = Notes(self._owner, str(key)).choice().get("options", "")
         return Entry(f"{key}@{options}" if options else str(key), name, key.kind, summary)
+
+
+def _with_object(sequence: Sequence, objects: list[AnnotatedObject], key: SequenceId) -> tuple[Sequence, range]:
+    """Apply the id's object and alignment, or say which of them is still to be chosen."""
+    if key.target is None and objects[1:]:
+        raise InputError(f"It has {len(objects)} objects. Choose one on the Sequences page.")
+    found = choose("It", objects, key.target)
+    if key.first is None and known_first_frame(sequence, found) is None:
+        raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
+    sequence, span = aligned(sequence, found, key.first, key.origin)
+    name = f"{sequence.name}.{found.id}" if objects[1:] else sequence.name
+    return sequence.changed(name=name), from_first_appearance(sequence, span)

@@ -35,10 +35,10 @@ def uploader(label: str, name: str, store: Callable[[list[Incoming]], object], *
 
 
 def uploaders() -> None:
-    files, folder = st.columns([3, 2])
+    files, folder = st.columns(2, vertical_alignment="bottom")
     with files:
         uploader(
-            "**Add a video, a zip or several images**, with a file of ground truth if you have one",
+            "**Add a video, a zip or images**, with any ground truth",
             "upload",
             _add,
             help="MP4, MOV, AVI, MKV, WebM, MPEG and GIF; JPEG, PNG, BMP, TIFF and WebP. "
