@@ -1,0 +1,10 @@
+"""Drift: where did the run go wrong, why, and what would have saved it?"""
+
+from tracking import ui
+from tracking.ui import drift
+
+run = ui.current_run()
+if run is None and not drift.is_drawing_truth():
+    drift.offer_to_draw_truth()
+    run = ui.require_run()
+drift.workbench(run)

@@ -1,0 +1,10 @@
+from .audit import Update as Update
+from .audit import audit_updates as audit_updates
+from .diagnosis import find_episodes as find_episodes
+from .episode import Cause as Cause
+from .episode import Episode as Episode
+from .fixes import FixSearch as FixSearch
+from .fixes import Trial as Trial
+from .fixes import find_fix as find_fix
+from .spans import Span as Span
+from .spans import find_spans as find_spans

@@ -1,0 +1,59 @@
+"""Close-ups of single frames, and an episode as a strip of them."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tracking.analysis.drift import Span
+from tracking.analysis.drift.spans import absences
+from tracking.figures import style
+from tracking.figures.inspection.board import WIDTH, Area, Board
+from tracking.figures.inspection.panel import truth_at
+from tracking.figures.inspection.sheet import Sheet
+from tracking.figures.shapes import Rect, Shape
+from tracking.geometry import Box, Boxes
+from tracking.runs import Run
+
+STRIP_HEIGHT = 116
+BEFORE, AFTER = 8, 15
+
+
+def episode_filmstrip(run: Run, episode: Span) -> go.Figure:
+    """The episode from just before its onset to its recovery or its end. A picture's `customdata` is its frame."""
+    moments, board = _moments(run, episode), Board(STRIP_HEIGHT)
+    pitch = WIDTH / 5
+    for position, (frame, name) in enumerate(moments.items()):
+        sheet = closeup(board, (position * pitch, 0, pitch - 5, STRIP_HEIGHT), f"{name} <b>{frame}</b>", run, frame)
+        x, y, width, height = sheet.window
+        for across in (0.2, 0.5, 0.8):
+            sheet.spot(x + across * width, y + height / 2, f"Go to frame {frame}", str(frame))
+    frames = list(moments)
+    return board.figure({"frame": frames, "moment": list(moments.values()), "overlap": run.overlaps[frames]})
+
+
+def closeup(
+    board: Board, area: Area, title: str, run: Run, frame: int, *under: Shape, around: Box | None = None
+) -> Sheet:
+    """The run's box and the true one on a frame, over any other shapes."""
+    rects = [Rect(run.step(frame).box, style.OBJECT, angle=run.angles[frame], width=2.5)]
+    if truth := truth_at(run, frame):
+        rects.append(Rect(truth, style.TRUTH, dashed=True, width=2.5))
+    rects = [rect for rect in rects if np.isfinite(rect.box).all()]
+    boxes = [rect.box for rect in rects] + ([around] if around else [])
+    subject = enclosing(np.array(boxes or [Box(0, 0, *run.sequence.size)]), 1.3)
+    return board.closeup(area, title, run.sequence[frame], subject, [*under, *rects])
+
+
+def enclosing(boxes: Boxes, scale: float = 1.0) -> Box:
+    low, high = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    return Box.around(*(low + high) / 2, *(high - low) * scale)
+
+
+def _moments(run: Run, episode: Span) -> dict[int, str]:
+    """Up to five frames. Where two moments share one, the more telling name stays."""
+    hidden = episode.start + np.flatnonzero(absences(run)[episode.start : episode.loss + 1])
+    middle = {int(np.median(hidden)): "Hidden"} if len(hidden) else {min(episode.loss + AFTER, episode.end): "Later"}
+    ending = {episode.end: "End"} if episode.recovery is None else {episode.recovery: "Recovery"}
+    loss = "Doubt" if episode.suspected else "Loss"
+    named = {max(episode.start - BEFORE, 0): "Before", **middle, **ending, episode.start: "Onset"}
+    named[episode.loss] = f"Onset, {loss.lower()}" if episode.loss == episode.start else loss
+    return dict(sorted(named.items()))
