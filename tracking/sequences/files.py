@@ -95,7 +95,7 @@ class File(ABC):
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
             limits.check(self.name, self.size, limit, "bytes")
-            return stream.read()
+            return stream.read(self.size)
 
     def tail(self, length: int) -> bytes:
         with self.open() as stream:
@@ -264,11 +264,10 @@ def _archive(path: Path, stamp: tuple[int, ...], process: int) -> ZipMember:
 
 def _member_name(info: zipfile.ZipInfo) -> str:
     """macOS and Linux write names in UTF-8 without setting the flag that says so."""
-    return (
-        info.filename
-        if info.flag_bits & 0x800
-        else info.filename.encode("cp437").decode(errors="backslashreplace").replace("\\x", "%")
-    )
+    try:
+        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename
 
 
 def entered(file: File) -> File:

@@ -47,9 +47,9 @@ def _headers(file: File) -> Iterator[tuple[tuple[int, int], bool]]:
     with _reading(file.name), file.open() as stream:
         start = stream.read(32)
         stream.seek(0)
-        image: Any = Image.open(stream, formats=FORMATS)
-        tiff = image.format == "TIFF"
+        tiff = start[:2] in (b"II", b"MM")
         limits.check(file.name, file.size, limits.UPLOAD_BYTES if tiff else limits.IMAGE_BYTES, "bytes")
+        image: Any = Image.open(stream, formats=FORMATS)
         for page in range(image.n_frames if image.format in STACK_FORMATS else 1):
             image.seek(page)
             limits.check(f"The frame {file.name}", image.width * image.height, limits.PIXELS, "pixels")

@@ -22,6 +22,9 @@ class Line(NamedTuple):
     separator: str | None
     """None stands for spaces."""
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
     def is_numeric(self) -> bool:
         """Whether this looks like a row of boxes rather than a title or a header."""
         count = sum(bool(NUMBER.fullmatch(cell) or cell.lower() == "nan") for cell in self.cells)
@@ -32,7 +35,7 @@ class Line(NamedTuple):
 
 
 def decode(name: str, data: bytes) -> list[str]:
-    text = unicodedata.normalize("NFKC", data.decode("utf-8-sig", errors="replace")).replace("−", "-")
+    text = unicodedata.normalize("NFKC", data.decode(errors="replace")).replace("\ufeff", "").replace("−", "-")
     if "\0" in text:
         raise InputError(f"{name} is not UTF-8 text. Save it as CSV in UTF-8.")
     return re.split(r"\r*\n|\r", text.rstrip("\x1a"))
@@ -43,24 +46,24 @@ def loose_lines(name: str, texts: list[str]) -> Iterator[Line]:
     for number, text in enumerate(texts, 1):
         if not text.strip():
             continue
-        text = re.sub(r",\t+", ",", text.strip(" \ufeff"))
+        text = re.sub(r",\t+", ",", text.strip(" "))
         separator = next((mark for mark in ";\t|," if mark in text), None)
         if separator == "\t" and text.count("\t") < 3:
             separator = "," if "," in text else None
-        yield Line(number, next(_rows(name, [text], separator), []) if separator else text.split(), separator)
+        yield Line(number, next(_rows(name, [text], separator, strict=False)) if separator else text.split(), separator)
 
 
 def lines_under(name: str, texts: list[str], header: Line) -> list[Line]:
     """The lines below a header, cut as it is."""
     below = texts[header.number :]
-    rows = _rows(name, below, header.separator) if header.separator else map(str.split, below)
+    rows = _rows(name, below, header.separator, strict=True) if header.separator else map(str.split, below)
     numbered = enumerate(rows, header.number + 1)
     return [Line(number, cells, header.separator) for number, cells in numbered if cells not in ([], [""])]
 
 
-def _rows(name: str, texts: list[str], separator: str) -> Iterator[list[str]]:
+def _rows(name: str, texts: list[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
     try:
-        for cells in csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True):
+        for cells in csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict):
             yield [cell.strip() for cell in cells]
     except csv.Error as error:
         raise InputError(f"{name} has a quotation mark out of place, or a cell that never ends: {error}.") from error
@@ -68,10 +71,7 @@ def _rows(name: str, texts: list[str], separator: str) -> Iterator[list[str]]:
 
 def numbers(name: str, lines: list[Line], columns: list[int] | None = None) -> list[list[float]]:
     """The values in some columns of each line, or in all. A missing value is NaN."""
-    picked = [
-        cells if columns is None else [cells[column] if column < len(cells) else "" for column in columns]
-        for _, cells, _ in lines
-    ]
+    picked = [line.cells if columns is None else [*map(line.cell, columns)] for line in lines]
     marks = {
         mark
         for cells in picked
@@ -79,8 +79,8 @@ def numbers(name: str, lines: list[Line], columns: list[int] | None = None) -> l
         for mark in ".,"
         if mark in cell and not THOUSAND_OR_ONE.fullmatch(cell)
     }
-    # Without other evidence a point is a decimal point. "1,234" stays open to both readings.
-    decimal = marks or {"."}
+    # Without other evidence a point is a decimal point, except between semicolons, which go with decimal commas.
+    decimal = marks or (set() if lines and lines[0].separator == ";" else {"."})
     return [
         [_number(name, line.number, cell, decimal) for cell in cells] for line, cells in zip(lines, picked, strict=True)
     ]

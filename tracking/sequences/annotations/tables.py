@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from dataclasses import replace
 
 import numpy as np
@@ -40,19 +41,22 @@ NO_BOX = [math.nan] * 4
 
 def read_table(name: str, data: bytes) -> list[AnnotatedObject]:
     texts = decode(name, data)
-    lines, above = loose_lines(name, texts), []
-    for first in lines:
-        if first.is_numeric() and not first.is_comment():
+    lines, above, first = loose_lines(name, texts), [], None
+    for line in lines:
+        if line.is_numeric() and not line.is_comment():
+            first = line
             break
-        header = (
-            first._replace(cells=first.cells[1:]) if first.cells[0] in ("#", "%") and not first.separator else first
-        )
-        meanings = [_meaning(cell) for cell in header.cells]
+        above.append(line)
+    for line in reversed(above):
+        header = line._replace(cells=line.cells[1:]) if line.cells[0] in ("#", "%") and not line.separator else line
+        if first and len(first.cells) == len(
+            header.cells
+        ):  # NumPy writes a header with whatever separator it is given.
+            header = header._replace(separator=first.separator)
         for kind, layout in LAYOUTS:
-            if set(meanings) >= set(layout.split()):
+            if set(map(_meaning, header.cells)) >= set(layout.split()):
                 return _with_header(name, header, lines_under(name, texts, header), kind, layout.split())
-        above.append(first)
-    else:
+    if first is None:
         raise InputError(f"{name} holds no boxes." if above else f"{name} is empty.")
     titles = [line for line in above if set(map(str.lower, line.cells)) - MISSING]
     for line in titles:
@@ -108,7 +112,7 @@ def _with_header(name: str, header: Line, lines: list[Line], kind: str, layout: 
     if twice := [key for key in (*layout, "frame") if meanings.count(key) > 1]:
         raise InputError(f"{name} has more than one column for {twice[0]}. Keep one.")
     lines = [line for line in lines if line.cells != header.cells and not line.is_comment()]
-    if lines and any(cell.strip("()[]").lower() in ("px", "pixels") for cell in lines[0].cells):
+    if lines and lines[0].cell(columns[layout[0]]).strip("()[]").lower() in ("px", "pixels"):
         del lines[0]
     if "frame" in columns:
         lines = [line for line in lines if any(character.isdigit() for cell in line.cells for character in cell)]
@@ -119,14 +123,13 @@ def _with_header(name: str, header: Line, lines: list[Line], kind: str, layout: 
             )
     boxes = _boxes(name, lines, numbers(name, lines, [columns[key] for key in layout]), kind)
     if "absent" in columns:
-        flags = ["".join(line.cells[columns["absent"] :][:1]).lower() for line in lines]
+        flags = [line.cell(columns["absent"]).lower() for line in lines]
         boxes = [NO_BOX if flag in ("1", "true", "yes") else box for flag, box in zip(flags, boxes, strict=True)]
-    ids = ["".join(line.cells[columns["id"] :][:1]) if "id" in columns else "1" for line in lines]
+    ids = [line.cell(columns["id"]) if "id" in columns else "1" for line in lines]
     if "frame" in columns:
         frames = [row[0] for row in numbers(name, lines, [columns["frame"]])]
-        return _numbered(
-            name, ids if len(set(frames)) < len(frames) or len(set(ids)) < len(ids) else None, frames, boxes
-        )
+        only_numbers_rows = len(set(ids)) == len(set(frames)) == len(lines)
+        return _numbered(name, None if only_numbers_rows else ids, frames, boxes)
     if 1 < len(set(filter(None, ids))) < sum(map(bool, ids)):
         raise InputError(f"{name} has several objects but no frame column. Add one called frame.")
     return objects_from(name, ["1"] * len(boxes), range(len(boxes)), boxes, format="table", origin=_origin(name, False))
@@ -155,7 +158,7 @@ def _bare(name: str, lines: list[Line]) -> list[AnnotatedObject]:
         if all(map(math.isnan, row)) or (len(row) == 1 and row[0] in (0, 1, 2) and width in (4, 8)):
             row[:] = [math.nan] * width
         elif len(row) != width and (len(row), width) != (4, 8):
-            usual = max({len(other) for other in rows}, key=[len(other) for other in rows].count)
+            usual = statistics.mode(len(other.cells) for other in lines)
             odd = line if len(row) != usual else next(other for other in lines if len(other.cells) == width)
             raise InputError(f"Line {odd.number} of {name} has {len(odd.cells)} values, but the others have {usual}.")
     if width in (4, 8):
