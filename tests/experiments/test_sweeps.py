@@ -138,6 +138,11 @@ def test_the_margin_of_two_settings_is_students_interval():
     assert summarize(scores({1: [0.4, 0.5, 0.6], 2: [0.1, 0.2, 0.3]}), "center_error")["verdict"][1] == "best"
 
 
+def test_an_erratic_setting_does_not_hide_the_gap_between_steady_ones():
+    table = scores({1: [0.80, 0.801, 0.802], 2: [0.70, 0.701, 0.702], 3: [0.1, 0.5, 0.9]})
+    assert summarize(table)["verdict"].tolist() == ["best", "worse", "within noise"]
+
+
 def test_settings_that_do_nothing_are_rarely_told_apart():
     random = np.random.default_rng(0)
     tables = (scores(dict(enumerate(random.normal(0.5, 0.05, (5, 3))))) for _ in range(100))

@@ -1,6 +1,7 @@
 """Tells a setting's effect from the luck of the seed and the start box."""
 
 import math
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,13 +42,8 @@ def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = N
     """One row for each setting: the measure's mean and spread over the repeats, and how it stands to the best.
 
     With `reference`, a value of a table's only axis, each setting is judged against that one instead. An ablation is
-    judged against the whole tracker.
-
-    `margin` is the gap that chance could explain: a t interval on the repeats' pooled variance, or on the pair's own if
-    that is larger, widened for the number of pairs (Bonferroni).
+    judged against the whole tracker. `margin` is the gap that chance could explain, widened for the number of pairs.
     """
-    from scipy.special import stdtrit
-
     axes = axes_of(table)
     groups = repeats(table, measure).groupby(axes, sort=False)[measure]
     summary = groups.agg(mean="mean", std="std", low="min", high="max", repeats="count").reset_index()
@@ -59,19 +55,34 @@ def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = N
     chosen = known.index[known[axes[0]] == (NOTHING if reference is None and axes == [WITHOUT] else reference)]
     fixed = len(chosen) == 1
     anchor = chosen[0] if fixed else merit.idxmax()
-    variance, count = known["std"] ** 2, known["repeats"]
-    if freedom := int((count - 1).sum()):
-        pooled = (variance * (count - 1)).sum() / freedom
+    if (known["repeats"] > 1).any():
         pairs = len(known) - 1 if fixed else math.comb(len(known), 2)  # Any pair could have held the best.
-        spread = np.fmax(pooled, (variance + variance[anchor]) / 2)
-        margin = stdtrit(freedom, 1 - FALSE_ALARMS / 2 / max(pairs, 1)) * np.sqrt(
-            spread * (1 / count + 1 / count[anchor])
-        )
+        margin = margins(known["std"] ** 2, known["repeats"], anchor, FALSE_ALARMS / max(pairs, 1))
         lead = merit - merit[anchor]
         summary["margin"] = margin
         summary.loc[known.index, "verdict"] = np.select([lead > margin, lead < -margin], ["better", "worse"], LEVEL)
     summary.loc[anchor, "verdict"] = "reference" if fixed else "best"
     return summary
+
+
+def margins(variance: "pd.Series", count: "pd.Series", anchor: Hashable, risk: float) -> "pd.Series":
+    """The gap between each setting's mean and the anchor's that chance exceeds with probability `risk`.
+
+    Pooling all settings' variance makes the most of few seeds, but one erratic setting would then hide the gap between
+    two steady ones. So Welch's interval on the pair alone counts too, and the two share the risk.
+    """
+    from scipy.special import stdtrit
+
+    freedom = (count - 1).sum()
+    spread = np.fmax((variance * (count - 1)).sum() / freedom, (variance + variance[anchor]) / 2)
+    level = 1 - risk / (2 if len(count) <= 2 else 4)
+    pooled = stdtrit(freedom, level) * np.sqrt(spread * (1 / count + 1 / count[anchor]))
+    if len(count) <= 2:
+        return pooled
+    error = variance / count
+    share = error**2 / (count - 1)
+    welch_freedom = ((error + error[anchor]) ** 2 / (share + share[anchor])).fillna(1)
+    return np.fmin(pooled, stdtrit(welch_freedom, level) * np.sqrt(error + error[anchor]))
 
 
 def verdict(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from tracking.cli import app
 from tracking.errors import InputError
 
-COMMANDS = ("track", "benchmark", "sweep", "paper", "trackers", "cache")
+COMMANDS = ("track", "benchmark", "sweep", "paper", "lessons", "trackers", "cache")
 
 
 class Parser(argparse.ArgumentParser):

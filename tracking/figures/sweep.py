@@ -99,7 +99,10 @@ def _noise_band(summary: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
         return
     (middle, kind), known = anchors[["mean", "verdict"]].iloc[0], summary.dropna(subset="margin")
     above = middle + known["margin"] * (kind == "reference" or measure in LOWER_IS_BETTER)
-    below = (middle - known["margin"] * (kind == "reference" or measure not in LOWER_IS_BETTER)).clip(lower=0)
+    below = middle - known["margin"] * (kind == "reference" or measure not in LOWER_IS_BETTER)
+    low, high = known["low"].min(), known["high"].max()
+    room = 0.1 * (high - low)  # A wide margin must not squeeze the points.
+    above, below = above.clip(upper=high + room), below.clip(lower=max(low - room, 0))
     x = [side for place in known["place"] for side in (place - 0.5, place + 0.5)]
     yield go.Scatter(
         x=[*x, *x[::-1]],

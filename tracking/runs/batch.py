@@ -144,7 +144,8 @@ def _run_all(
             yield position, run
     if not waiting:
         return
-    in_order = sorted(waiting, key=lambda recipe: recipe.seed)  # Every setting gets a first result early.
+    # Seed by seed, so every setting gets a result early. Long runs and large values go first, so none ends alone.
+    in_order = sorted(waiting, key=lambda r: (r.seed, r.sequence.start - r.sequence.stop, -waiting[r][0]))
     tasks = (delayed(work)(waiting[recipe][0], recipe, _own_tracker(recipe)) for recipe in in_order)
     with backend(), closing(Parallel(return_as="generator_unordered", batch_size=1)(tasks)) as replies:
         for first, key, result in replies:

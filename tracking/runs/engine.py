@@ -29,7 +29,7 @@ from tracking.sequences import Sequence
 from tracking.trackers.protocol import Internals, Tracker
 
 CHECKPOINT_INTERVAL = 16
-CHECKPOINT_BYTES = 440_000
+CHECKPOINT_BYTES = 464_000
 """A tracker with a large state is saved less often, to keep within this many bytes for each interval."""
 FRAMES_AHEAD = 6
 NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scikit-learn", "scipy")

@@ -12,6 +12,7 @@ from tracking.figures.shapes import Mark
 from tracking.runs import Run
 from tracking.ui.charts import chart
 from tracking.ui.experiments import choices, tables
+from tracking.ui.exports import downloads
 from tracking.ui.playback import player
 
 if TYPE_CHECKING:
@@ -40,9 +41,9 @@ def comparison_player(runs: list[Run]) -> None:
 def comparison_charts(runs: list[Run]) -> None:
     """Without ground truth, only agreement and confidence are on offer."""
     offered = {name: title for name, title in TITLES.items() if runs[0].metrics or name not in ("time", "curves")}
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
         view = choices.views("chart", offered, "Chart")
-        tables.downloads(compare(runs), lambda: runs, "comparison")
+        downloads(runs)
     if view == "settings":
         _differences(runs)
         return
@@ -53,18 +54,19 @@ def comparison_charts(runs: list[Run]) -> None:
 
 def comparison_table(runs: list[Run]) -> None:
     table = compare(runs)
-    if runs[0].metrics:
-        table = table.drop(columns=["confidence", "agreement"])
-    tables.show_table(table, lambda row, text: f':color[■]{{foreground="{style.run_color(row)}"}} {text}')
-    st.caption(
-        "Divergence and agreement are measured against the first run. One run is one draw of chance: "
-        "the Benchmark view and the Sweep page repeat it over seeds."
-    )
+    shown = table.drop(columns=["confidence", "agreement"]) if runs[0].metrics else table
+    tables.show_table(shown, lambda row, text: f':color[■]{{foreground="{style.run_color(row)}"}} {text}')
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(
+            "Divergence and agreement are measured against the first run. One run is one draw of chance: "
+            "the Benchmark view and the Sweep page repeat it over seeds."
+        )
+        tables.downloads(table, lambda: runs, "comparison")
 
 
 def _figure(name: str, runs: list[Run]) -> "go.Figure":
     """The player and the table already say which colour is which."""
-    return getattr(figures, name)(runs).update_layout(height=CHART_HEIGHT, showlegend=False, margin_t=6)
+    return getattr(figures, name)(runs).update_layout(height=CHART_HEIGHT, showlegend=False, margin={"t": 6, "r": 28})
 
 
 def _differences(runs: list[Run]) -> None:

@@ -78,7 +78,9 @@ def follow(
                 _progress(latest)
             elif len(batch.results) < batch.total:
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    st.button("Resume", type="primary", icon=":material/play_arrow:", on_click=begin)
+                    if st.button("Resume", type="primary", icon=":material/play_arrow:"):
+                        begin()
+                        st.rerun()
                     st.markdown(f"Stopped after {len(batch.results):,} of {batch.total:,} runs.")
         show(plan.table(dict(batch.results)))
 

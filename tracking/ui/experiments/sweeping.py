@@ -67,7 +67,6 @@ def _base() -> str:
         entries()[name].parameters(preset, **changes)
     except (InputError, KeyError) as error:
         show_error(f"The link's settings could not be used. {error}")
-        state.set_linked("base", None)
         return _current_base()
     return base
 
