@@ -1,13 +1,13 @@
 """Animated GIFs, written a frame at a time."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
 from PIL import Image
 
+from tracking.exports.video import encoded_rate
 from tracking.figures import style
 from tracking.geometry import Frame
 from tracking.storage import atomic
@@ -24,7 +24,7 @@ def write_gif(frames: Iterable[Frame], path: Path, fps: float, samples: list[Fra
     palette = np.zeros((256, 4), np.uint8)
     palette[: len(colors)] = np.column_stack([np.full(len(colors), 255), colors])
     with atomic(path) as draft, av.open(str(draft), "w", format="gif") as file:
-        stream = file.add_stream("gif", rate=Fraction(fps).limit_denominator(1001))
+        stream = file.add_stream("gif", rate=encoded_rate(fps))
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width, stream.pix_fmt = *samples[0].shape[:2], "pal8"
         for index, frame in enumerate(frames):

@@ -9,8 +9,8 @@ from tracking.errors import InputError
 from tracking.exports.canvas import Canvas
 from tracking.exports.video import fitted_size
 from tracking.figures import style
-from tracking.figures.shapes import Layer, Rect
-from tracking.geometry import Box, Frame, centers
+from tracking.figures.shapes import Layer, Line, Rect
+from tracking.geometry import Box, Frame, centers, corners
 from tracking.runs import Run
 from tracking.trackers.protocol import Status
 
@@ -80,8 +80,10 @@ class Composer:
             if overlays.trail:
                 canvas.trail(centers(run.boxes[max(index - TRAIL_FRAMES, 0) : index + 1]), style.run_color(position))
             if overlays.box:
-                box, lost = Box(*run.boxes[index]), run.statuses[index] == Status.LOST
-                canvas.draw([Rect(box, self._color(position, index), angle=run.angles[index], dashed=lost, width=3)])
+                box, angle, color = Box(*run.boxes[index]), run.angles[index], self._color(position, index)
+                canvas.draw([Rect(box, color, angle=angle, width=3)])
+                if run.statuses[index] == Status.LOST and math.isfinite(box.x):
+                    canvas.draw([Line(corners(box, angle)[1::2], color, width=1.5)])
         y = 6
         for position in positions:
             if text := self._caption(self.runs[position], index):

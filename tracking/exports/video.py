@@ -26,6 +26,11 @@ def fitted_size(size: tuple[int, int], longest_side: int | None = None) -> tuple
     return width, height
 
 
+def encoded_rate(fps: float) -> Fraction:
+    """The frame rate that a file gets. Whoever turns its times into frame numbers must use this, and not `fps`."""
+    return Fraction(fps).limit_denominator(1001)
+
+
 def resized(frame: Frame, size: tuple[int, int]) -> Frame:
     """`frame` at `size` (width, height), without aliasing. It is the same array if the size is already right."""
     import cv2
@@ -59,8 +64,7 @@ def write_mp4(
     size = fitted_size((first.shape[1], first.shape[0]), longest_side)
     reformatter = VideoReformatter()
     with atomic(path) as draft, av.open(str(draft), "w", format="mp4", options={"movflags": "+faststart"}) as file:
-        rate = Fraction(fps).limit_denominator(1001)
-        stream = file.add_stream("libx264", rate=rate, options=_X264 | {"crf": str(crf)})
+        stream = file.add_stream("libx264", rate=encoded_rate(fps), options=_X264 | {"crf": str(crf)})
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         # Without these tags a browser guesses the colour matrix from the picture's size.
         codec = stream.codec_context
