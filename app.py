@@ -16,12 +16,9 @@ PAGES = {
 
 
 def main() -> None:
-    from tracking.figures.player import APP_FOLDER
-
     pages = {
         name: st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "track")
         for name, icon in PAGES.items()
-        if (APP_FOLDER / f"pages/{name}.py").exists()
     }
     shell.show(pages)
 

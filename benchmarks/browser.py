@@ -12,8 +12,8 @@ from playwright.sync_api import Browser
 import tracking
 from benchmarks.browser_driver import READ_NUMBER, App, chromium, numbered, serve
 from benchmarks.common import Context, Figure
+from benchmarks.peers import csrt_seconds
 from tracking.exports.video import write_mp4
-from tracking.trackers.registry import entries
 
 PAGES = ("Sequences", "Inspect", "Drift", "Compare", "Sweep", "Lessons", "Track")
 PLAYER = "document.querySelector('.tl-player')"
@@ -102,7 +102,7 @@ def _running(app: App, name: str, path: Path, context: Context) -> Iterator[Figu
         app.upload(Path(shutil.make_archive(str(context.scratch / name), "zip", path)))
     else:
         app.upload(path, path.with_suffix(".csv"))
-    source, peer = app.query["sequence"], _csrt_seconds(path) if path.is_dir() else None
+    source, peer = app.query["sequence"], csrt_seconds(tracking.open_sequence(path)) if path.is_dir() else None
     for tracker in ("mkb", "wmil"):
         app.open(sequence=source, tracker=tracker, draft=1)
         subject = f"{name}, {tracker.upper()}"
@@ -118,11 +118,3 @@ def _running(app: App, name: str, path: Path, context: Context) -> Iterator[Figu
     earlier = app.page.locator("[class*=st-key-open-] button").filter(has_text="MKB").first
     opened = f"document.querySelector('.st-key-headline').innerText.startsWith('MKB') && {PLAYER}.dataset.runs > 0"
     yield _figure("Open a cached run", name, 1000 * app.seconds_until(earlier.click, opened), "ms", 500)
-
-
-def _csrt_seconds(path: Path) -> float | None:
-    """Where the installed OpenCV has CSRT."""
-    if "csrt" not in entries():
-        return None
-    run = tracking.track(path, "csrt")
-    return len(run) / run.fps

@@ -35,7 +35,8 @@ export class Footage {
   seek(frame) {
     this.wanted = clamp(Math.round(frame), 0, this.clip.count - 1);
     if (!this.ready) this.#showStills();
-    else if (!this.video.seeking) this.#seekVideo();
+    else if (this.video.seeking) this.deferred = true; // Letting each seek land keeps the picture moving in a scrub.
+    else this.#seekVideo();
   }
 
   play() {
@@ -79,8 +80,8 @@ export class Footage {
       if (this.playing) this.play();
     };
     video.onseeked = () => {
-      if (this.sought !== this.wanted && !this.playing) this.#seekVideo();
-      else this.#takeVideoFrame();
+      this.#takeVideoFrame();
+      if (this.deferred) this.#seekVideo();
     };
     video.onended = () => {
       this.#takeVideoFrame();
@@ -104,7 +105,7 @@ export class Footage {
   }
 
   #seekVideo() {
-    this.sought = this.wanted;
+    Object.assign(this, { sought: this.wanted, deferred: false });
     this.video.currentTime = (this.wanted + 0.5) / this.clip.fps; // A frame's start may round to the one before.
   }
 
@@ -113,11 +114,11 @@ export class Footage {
     // A VideoFrame holds pixels and time together, so an overlay cannot land on a neighbouring frame.
     const picture = new VideoFrame(this.video);
     const frame = Math.min(Math.floor((picture.timestamp / 1e6) * this.clip.fps + 0.25), this.clip.count - 1);
-    if (frame === this.shown || (!this.playing && frame !== this.sought)) return picture.close();
-    if (this.playing) this.wanted = frame;
-    this.#present(picture, frame);
     clearTimeout(this.sharpening);
-    if (!this.playing) this.sharpening = setTimeout(() => this.#sharpen(frame), SHARPEN_MS);
+    if (!this.playing) this.sharpening = setTimeout(() => this.#sharpen(this.shown), SHARPEN_MS);
+    if (frame === this.shown || (!this.playing && frame !== this.sought)) return picture.close();
+    if (this.playing && !this.deferred && !this.video.seeking) this.wanted = frame;
+    this.#present(picture, frame);
   }
 
   /** The video of a large clip is scaled down, so a frame that the user rests on is fetched in full. */

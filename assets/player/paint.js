@@ -110,8 +110,10 @@ export function paintRun(context, view, run, frame, { box, trail }, alone) {
   if (box && run.boxes[frame]) {
     const status = run.statuses[frame];
     const color = alone ? PALETTE.statuses[status] : run.color;
-    const shape = { box: run.boxes[frame], angle: run.angles[frame], color, width: 3, dashed: status === "lost" };
-    PAINTERS.rect(context, view, shape);
+    const corners = cornersOf(run.boxes[frame], run.angles[frame]);
+    PAINTERS.line(context, view, { points: corners, closed: true, color, width: 3 });
+    // A lost box is struck through, since dashes mean ground truth and colour alone is not enough.
+    if (status === "lost") PAINTERS.line(context, view, { points: [corners[1], corners[3]], color, width: 1.5 });
   }
 }
 

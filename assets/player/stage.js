@@ -86,21 +86,23 @@ export class Stage {
     context.globalAlpha = player.opacity;
     paintShapes(context, view, player.layerShapes());
     context.globalAlpha = 1;
+    const isMap = (shape) => shape.kind === "picture";
+    paintShapes(context, view, player.frameShapes().filter(isMap));
     const truth = player.truth?.[frame];
     if (overlays.truth && truth && !spec.keyframes) {
       paintShapes(context, view, [{ kind: "rect", box: truth, color: PALETTE.truth, dashed: true }]);
     }
     const alone = player.runs.length === 1;
     runs.toReversed().forEach((run) => paintRun(context, view, run, frame, overlays, alone));
-    paintShapes(context, view, player.frameShapes());
+    paintShapes(context, view, player.frameShapes().filter((shape) => !isMap(shape)));
     const editable = this.drag?.result ?? player.editableBox();
     if (editable) paintEditable(context, view, editable, spec.keyframes ? PALETTE.truth : PALETTE.probe);
 
-    let y = Math.max(view.top, view.y) + 8;
+    let y = view.top + 8;
     for (const run of runs) {
       const text = [run.label, overlays.status && describeFrame(run, frame)].filter(Boolean).join("  ·  ");
       const dot = alone ? PALETTE.statuses[run.statuses[frame]] : run.color;
-      if (text) y += plate(context, view, text, Math.max(view.left, view.x) + 8, y, { dot }) + 3;
+      if (text) y += plate(context, view, text, view.left + 8, y, { dot }) + 3;
     }
   }
 

@@ -102,7 +102,7 @@ export class Timeline {
         for (const frame of runs[0].events[name] ?? []) {
           const half = name === "paused" ? 0 : Math.max(0.5 - this.count / this.width, 0);
           band(frame + half, frame - half, floor + LANE + 1, LANE + 1, PALETTE.events[name]);
-          keys.set(name === "paused" ? "learning paused" : name, [PALETTE.events[name], "tick"]);
+          keys.set(name === "drift" ? "alarm" : name, [PALETTE.events[name], "tick"]); // Marks name true drift.
         }
       }
     }
@@ -119,7 +119,7 @@ export class Timeline {
   #curves() {
     const { runs, truth } = this.player;
     if (runs.length === 1) {
-      const overlap = truth ? [["overlap with truth", runs[0].overlaps, PALETTE.truth]] : [];
+      const overlap = truth ? [["overlap", runs[0].overlaps, PALETTE.truth]] : [];
       return [["confidence", runs[0].confidences, PALETTE.object], ...overlap];
     }
     const [name, series] = truth ? ["overlap", "overlaps"] : ["confidence", "confidences"];

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 import tracking
 from tracking.figures import style
-from tracking.figures.player import player_html
+from tracking.figures.player import player_html, player_spec
 from tracking.figures.shapes import Dots, Heatmap, Line, Mark, Rect, listed
 from tracking.geometry import Box
 from tracking.trackers.registry import entries
@@ -44,6 +44,11 @@ def test_what_is_absent_is_left_out_of_the_json():
 def test_a_label_cannot_close_the_standalone_players_script():
     page = player_html([tracking.track(SCENE, "pf")], b"", labels=["</script><!--"])
     assert (page.count("</script>"), page.count("<!--")) == (1, 0)
+
+
+def test_the_player_counts_time_at_the_rate_that_the_video_really_has():
+    phone_clip = tracking.open_sequence(SCENE).changed(fps=30.0004)  # A frame adrift after 75,000 of them.
+    assert player_spec(phone_clip, [], [])["clip"]["fps"] == 30
 
 
 def test_published_things_are_made_once_and_the_least_used_make_room(monkeypatch):

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tracking.exports.video import encoded_rate
 from tracking.figures import style
 from tracking.figures.shapes import Json, Mark, listed
 
@@ -87,7 +88,7 @@ def player_spec(
         labels = [run.label if len(runs) > 1 else "" for run in runs]
     width, height = sequence.size
     return {
-        "clip": {"width": width, "height": height, "count": len(sequence), "fps": sequence.fps},
+        "clip": {"width": width, "height": height, "count": len(sequence), "fps": float(encoded_rate(sequence.fps))},
         "runs": [
             {"track": track, "label": label, "color": style.run_color(position)}
             for position, (track, label) in enumerate(zip(tracks, labels, strict=True))

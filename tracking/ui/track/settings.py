@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tracking.figures.drift.marks import episode_marks
 from tracking.runs import Run
 from tracking.runs.jobs import Job
 from tracking.trackers.registry import entries, lookup
@@ -91,6 +92,7 @@ def run_button(run: Run | None, job: Job | None) -> None:
 
 
 def _next_steps(run: Run) -> None:
+    marks = episode_marks(run)
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         st.button(
             "Run",
@@ -99,8 +101,11 @@ def _next_steps(run: Run) -> None:
             on_click=_run,
             help="Nothing has changed, so this plays the run again.",
         )
-        st.button("Look inside", icon=":material/troubleshoot:", width="stretch", on_click=go, args=("inspect",))
-        downloads([run])
+        if marks:
+            st.button("Why did it drift?", type="primary", width="stretch", on_click=go, args=("drift",))
+        else:
+            st.button("Look inside", icon=":material/troubleshoot:", width="stretch", on_click=go, args=("inspect",))
+        downloads([run], marks=marks)
 
 
 def _tracker_chosen() -> None:

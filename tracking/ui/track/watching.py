@@ -4,6 +4,7 @@ import math
 
 import streamlit as st
 
+from tracking.figures.drift.marks import episode_marks
 from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.runs.jobs import Job
@@ -62,7 +63,7 @@ def _scores(run: Run) -> str:
 def _player(shown: Run | None, stale: bool, drawable: bool) -> None:
     """A fragment, so that stepping through frames does not redraw the settings."""
     if shown:
-        player(shown, labels=["Earlier run" if stale else ""])
+        player(shown, labels=["Earlier run" if stale else ""], marks=episode_marks(shown))
         return
 
     def drawn(frame: int, box: Box) -> None:
