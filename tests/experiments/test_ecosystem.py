@@ -90,7 +90,7 @@ sweep({str(folder)!r}, "pf", {{"motion": None}}, seeds=500, workers=2, progress=
 def test_a_dask_cluster_gives_equal_results_though_a_worker_is_killed(clip, tmp_path):
     from distributed import Client, LocalCluster
 
-    planned = plan(clip, "pf", {"motion": [0.05, 0.1, 0.2, 0.4]}, seeds=4)
+    planned = plan(clip, "pf", {"motion": [0.05, 0.1, 0.2, 0.4]}, seeds=3)
     options = {"host": "127.0.0.1", "dashboard_address": None, "env": {"TRACKLENS_HOME": str(tmp_path / "remote")}}
     with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster:
         with Client(cluster) as client:

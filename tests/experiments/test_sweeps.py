@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_rel
 
 import tracking
 from tests.runs.waiting import until
@@ -131,11 +132,13 @@ def test_the_apps_batch_equals_the_librarys_and_can_be_cancelled(clip):
     assert not jobs.active("me")
 
 
-def test_the_margin_of_two_settings_is_students_interval():
-    summary = summarize(scores({1: [0.4, 0.5, 0.6], 2: [0.1, 0.2, 0.3]}))
-    assert summary["margin"][1] == pytest.approx(2.776 * 0.1 * (2 / 3) ** 0.5, rel=1e-3)
+def test_the_margin_of_two_settings_is_the_paired_t_interval():
+    better, worse = [0.4, 0.6, 0.8], [0.31, 0.5, 0.69]
+    interval = ttest_rel(better, worse).confidence_interval()
+    summary = summarize(scores({1: better, 2: worse}))
+    assert summary["margin"][1] == pytest.approx((interval.high - interval.low) / 2)
     assert summary["verdict"].tolist() == ["best", "worse"]
-    assert summarize(scores({1: [0.4, 0.5, 0.6], 2: [0.1, 0.2, 0.3]}), "center_error")["verdict"][1] == "best"
+    assert summarize(scores({1: better, 2: worse}), "center_error")["verdict"].tolist() == ["worse", "best"]
 
 
 def test_an_erratic_setting_does_not_hide_the_gap_between_steady_ones():

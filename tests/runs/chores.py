@@ -1,6 +1,7 @@
 """Functions for the workers to run."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def wait_for(path, progress):
 def hang(progress):
     progress(1, 2, os.getpid())
     time.sleep(600)
+
+
+def has_imported(module):
+    return module in sys.modules
 
 
 def refuse():

@@ -100,9 +100,11 @@ def test_a_file_larger_than_the_bound_can_still_be_used(monkeypatch):
     assert cache.peek_file("videos", 1, ".bin")
 
 
-def test_clearing_leaves_the_library(clip, empty_home):
+def test_clearing_leaves_the_library_and_files_of_others(clip, empty_home):
+    (empty_home / "cache/theirs/work").mkdir(parents=True)
     history = tracking.runs.History("me")
     history.add(tracking.track(clip, "pf").recipe)
     assert cache.size() > 0
     cache.clear()
     assert (cache.size(), len(history.list())) == (0, 1)
+    assert (empty_home / "cache/theirs/work").exists()

@@ -99,6 +99,12 @@ def test_a_job_whose_worker_dies_is_tried_once_more(pool, tmp_path):
         pool.submit("me", Job(os._exit, (1,))).result(60)
 
 
+def test_idle_workers_load_the_trackers_before_anyone_asks(pool):
+    pool.warm_up()
+    until(lambda: not any(worker.cold or worker.job for worker in pool.workers), 300)
+    assert pool.submit("me", Job(chores.has_imported, ("tracking.trackers.wmil.tracker",))).result(60)
+
+
 def test_no_worker_outlives_a_killed_server():
     script = """
 import time

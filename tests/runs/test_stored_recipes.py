@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,11 @@ def test_history_is_private_newest_first_and_skips_a_damaged_file(clip):
     assert History("bo").get(f"../{history.folder.name}/{first.key}") is None
     history.remove(first.key)
     assert history.get(first.key) is None
+
+
+def test_a_run_whose_tracker_is_gone_is_still_listed(clip):
+    History("ann").add(replace(Recipe.of(clip, "pf", seed=1), tracker="removed"))
+    assert [item.recipe.label for item in History("ann").list()] == ["removed · seed 1"]
 
 
 def test_a_recipe_file_holds_no_path_and_opens_beside_its_clip(clip, folder):

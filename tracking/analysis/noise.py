@@ -45,44 +45,48 @@ def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = N
     judged against the whole tracker. `margin` is the gap that chance could explain, widened for the number of pairs.
     """
     axes = axes_of(table)
-    groups = repeats(table, measure).groupby(axes, sort=False)[measure]
+    each = repeats(table, measure)
+    groups = each.groupby(axes, sort=False)[measure]
     summary = groups.agg(mean="mean", std="std", low="min", high="max", repeats="count").reset_index()
     summary["margin"], summary["verdict"] = np.nan, ""
     known = summary[summary["repeats"] > 0]
     if known.empty:
         return summary
-    merit = -known["mean"] if measure in LOWER_IS_BETTER else known["mean"]
+    sign = -1 if measure in LOWER_IS_BETTER else 1
     chosen = known.index[known[axes[0]] == (NOTHING if reference is None and axes == [WITHOUT] else reference)]
     fixed = len(chosen) == 1
-    anchor = chosen[0] if fixed else merit.idxmax()
-    if (known["repeats"] > 1).any():
-        pairs = len(known) - 1 if fixed else math.comb(len(known), 2)  # Any pair could have held the best.
-        margin = margins(known["std"] ** 2, known["repeats"], anchor, FALSE_ALARMS / max(pairs, 1))
-        lead = merit - merit[anchor]
-        summary["margin"] = margin
-        summary.loc[known.index, "verdict"] = np.select([lead > margin, lead < -margin], ["better", "worse"], LEVEL)
+    anchor = chosen[0] if fixed else (sign * known["mean"]).idxmax()
+    scores = (
+        each.assign(setting=groups.ngroup()).pivot(index="setting", columns="seed", values=measure).loc[known.index]
+    )
+    pairs = len(known) - 1 if fixed else math.comb(len(known), 2)  # Any pair could have held the best.
+    summary["margin"] = margin = margins(scores, anchor, FALSE_ALARMS / max(pairs, 1))
+    lead = sign * (scores - scores.loc[anchor]).mean(axis=1)
+    outcomes = [lead > margin, lead < -margin, margin.notna()]
+    summary.loc[known.index, "verdict"] = np.select(outcomes, ["better", "worse", LEVEL], "")
     summary.loc[anchor, "verdict"] = "reference" if fixed else "best"
     return summary
 
 
-def margins(variance: "pd.Series", count: "pd.Series", anchor: Hashable, risk: float) -> "pd.Series":
-    """The gap between each setting's mean and the anchor's that chance exceeds with probability `risk`.
+def margins(scores: "pd.DataFrame", anchor: Hashable, risk: float) -> "pd.Series":
+    """The mean gap to the anchor that chance exceeds with probability `risk`, for each row of settings by seeds.
 
-    Pooling all settings' variance makes the most of few seeds, but one erratic setting would then hide the gap between
-    two steady ones. So Welch's interval on the pair alone counts too, and the two share the risk.
+    A seed's luck is shared by all settings, so gaps are taken seed by seed. Pooling what is left over all settings
+    makes the most of few seeds, but one erratic setting would then hide the gap between two steady ones. So the paired
+    t interval of the two alone counts too, and the two intervals share the risk.
     """
     from scipy.special import stdtrit
 
-    freedom = (count - 1).sum()
-    spread = np.fmax((variance * (count - 1)).sum() / freedom, (variance + variance[anchor]) / 2)
-    level = 1 - risk / (2 if len(count) <= 2 else 4)
-    pooled = stdtrit(freedom, level) * np.sqrt(spread * (1 / count + 1 / count[anchor]))
-    if len(count) <= 2:
-        return pooled
-    error = variance / count
-    share = error**2 / (count - 1)
-    welch_freedom = ((error + error[anchor]) ** 2 / (share + share[anchor])).fillna(1)
-    return np.fmin(pooled, stdtrit(welch_freedom, level) * np.sqrt(error + error[anchor]))
+    gaps = scores - scores.loc[anchor]
+    variance, count = gaps.var(axis=1), gaps.count(axis=1)
+    level = 1 - risk / (2 if len(scores) <= 2 else 4)
+    alone = (stdtrit(count - 1, level) * np.sqrt(variance / count)).where(scores.index != anchor)
+    centred = scores.sub(scores.mean(axis=1), axis=0)
+    freedom = scores.count().sum() - len(scores) - (scores.count() > 0).sum() + 1
+    if freedom < 1:
+        return alone
+    residual = ((centred - centred.mean()) ** 2).sum().sum() / freedom
+    return np.fmin(alone, stdtrit(freedom, level) * np.sqrt(np.fmax(2 * residual, variance) / count))
 
 
 def verdict(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> str:

@@ -188,6 +188,7 @@ def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
 
     check_output(arguments.out, arguments.sources, getattr(arguments, "truth", None))
     with progress_bar("Tracking", "runs") as progress:
+        progress(0, len(plan.recipes))
         table = plan.run(arguments.workers, arguments.scheduler, progress)
     for (sequence, tracker, error), _ in table[table["error"] != ""].groupby(["sequence", "tracker", "error"]):
         print(f"{tracker} failed on {sequence}: {error}", file=sys.stderr)

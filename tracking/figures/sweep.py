@@ -122,11 +122,13 @@ def _heatmap(summary: pd.DataFrame, axes: list[str], measure: str) -> go.Figure:
     def grid(values: Any) -> list[list[Any]]:
         return np.array(list(values), object).reshape(len(columns), len(rows)).T.tolist()
 
+    decimals = 3 if summary["mean"].max() < 2 else 1
+
     def text(cell: Any) -> str:
         if math.isnan(cell.mean):
             return ""
-        return f"{MARKS.get(cell.verdict, '')}{cell.mean:.3g}" + (
-            "" if math.isnan(cell.std) else f"<br>± {cell.std:.2g}"
+        return f"{MARKS.get(cell.verdict, '')}{cell.mean:.{decimals}f}" + (
+            "" if math.isnan(cell.std) else f"<br>± {cell.std:.{decimals}f}"
         )
 
     heatmap = go.Heatmap(

@@ -19,7 +19,6 @@ from tracking.runs.job import Job
 from tracking.runs.recipe import Recipe
 from tracking.runs.record import Record
 from tracking.runs.run import Progress, Run, cached_run, run_recipe
-from tracking.runs.warmup import warm
 from tracking.trackers import registry
 
 Outcome = Run | InputError
@@ -117,7 +116,6 @@ def _frame_seconds(recipe: Recipe) -> float:
     engine = Engine(recipe, recipe.sequence.open())
 
     def timed() -> float:
-        warm(recipe.entry.family)
         steps = engine.steps(0, min(PROBE_FRAMES, len(engine.sequence)), save=False)
         with suppress(InputError), closing(steps):
             next(steps)

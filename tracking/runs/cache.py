@@ -26,11 +26,10 @@ from tracking.storage import atomic, cache_folder
 T = TypeVar("T")
 
 DEFAULT_GIGABYTES = 5.0
-TRIM_SECONDS = 30
+TRIM_SECONDS = 300
+BLOCK = 4096
 STAMP = "output.pkl"
 """joblib keeps an entry's value in this file, and evicts by the time of its last use."""
-
-_written_since_trim = 0
 
 
 def limit() -> int:
@@ -50,8 +49,8 @@ def clear() -> None:
     from tracking.runs import jobs
 
     jobs.forget_finished()  # Their results may point into the cache.
-    for kind in cache_folder().glob("*/"):
-        shutil.rmtree(kind, ignore_errors=True)
+    for entry in cache_folder().glob("*/" + "[0-9a-f]" * 32):
+        shutil.rmtree(entry, ignore_errors=True)
 
 
 def value(kind: str, key: object, compute: Callable[[], T]) -> T:
@@ -80,7 +79,7 @@ def put(kind: str, key: object, item: object) -> None:
     data, entry = zlib.compress(pickle.dumps(item, pickle.HIGHEST_PROTOCOL), 1), folder(kind, key)
     with suppress(OSError):
         _memory().store_backend.dump_item([kind, entry.name], data, verbose=0)
-    note_written(len(data))
+    note_written(entry, len(data))
 
 
 def file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -> Path:
@@ -94,7 +93,7 @@ def file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -
         try:
             with atomic(path) as draft:
                 write(draft)
-                note_written(draft.stat().st_size, keep=path.parent)
+                note_written(path.parent, draft.stat().st_size)
             put(kind, key, _checksum(path))
             return path
         except FileNotFoundError:
@@ -132,23 +131,18 @@ def mark_used(entry: Path) -> None:
         (entry / STAMP).touch()
 
 
-def note_written(count: int, keep: Path | None = None) -> None:
-    """Evict the entries that have gone unused longest, now and then. `keep` is an entry that is being written."""
-    global _written_since_trim
-    _written_since_trim += count
-    stamp = cache_folder() / "trimmed"
+def note_written(entry: Path, count: int) -> None:
+    """Evict the entries that have gone unused longest, now and then, but never this one."""
+    mark_used(entry)
+    tally, stamp = cache_folder() / "written", cache_folder() / "trimmed"
     with suppress(OSError):
-        if (
-            _written_since_trim > limit() / 20
-            or not stamp.exists()
-            or time.time() - stamp.stat().st_mtime > TRIM_SECONDS
-        ):
-            _written_since_trim = 0
+        with tally.open("ab") as marks:  # One byte for each block that any process has written since the last trim.
+            marks.write(bytes(count // BLOCK + 1))
+            written = marks.tell() * BLOCK
+        if written > limit() / 20 or not stamp.exists() or time.time() - stamp.stat().st_mtime > TRIM_SECONDS:
+            tally.write_bytes(b"")
             stamp.touch()
-            kept = 0
-            if keep:
-                mark_used(keep)
-                kept = sum(path.stat().st_size for path in keep.iterdir())
+            kept = sum(path.stat().st_size for path in entry.iterdir())
             _memory().reduce_size(bytes_limit=max(int(0.9 * limit()), kept))
 
 

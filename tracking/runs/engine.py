@@ -25,6 +25,7 @@ from tracking.geometry import Box, Frame
 from tracking.runs import cache
 from tracking.runs.recipe import Recipe
 from tracking.runs.threads import one_thread
+from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
 from tracking.trackers.protocol import Internals, Tracker
 
@@ -92,6 +93,7 @@ class Engine:
 
         `tracker` is one that the caller has kept from before `start`. It is used if nothing is closer.
         """
+        warm(self.recipe.entry.family)
         first, tracker = self._restore(start, tracker)
         save = save and self.recipe.entry.inspectable
         with closing(_read_ahead(self.sequence, first, stop)) as frames:
@@ -153,8 +155,7 @@ class Engine:
             if tracker.index // CHECKPOINT_INTERVAL % -(-len(data) // CHECKPOINT_BYTES) == 0:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(zlib.compress(data, 0))  # Level 0 only adds a checksum.
-                cache.mark_used(path.parent)
-                cache.note_written(len(data))
+                cache.note_written(path.parent, len(data))
 
 
 def _read_ahead(sequence: Sequence, start: int, stop: int) -> Generator[Frame, None, None]:

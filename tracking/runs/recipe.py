@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -176,7 +177,10 @@ class Recipe:
     def label(self) -> str:
         if self.imported:
             return self.imported.name
-        name = self.entry.title + ("" if self.preset == "tuned" else f" {self.preset}")
+        title = self.tracker
+        with suppress(InputError):  # A remembered run's tracker may no longer be installed.
+            title = self.entry.title
+        name = title + ("" if self.preset == "tuned" else f" {self.preset}")
         forks = [intervention.label for intervention in self.interventions]
         return " · ".join([name, *_described(self.changes, self.seed or None), *forks])
 

@@ -17,7 +17,6 @@ from tracking.runs.recipe import Imported, Recipe, checked_frame
 from tracking.runs.record import Record, Vector
 from tracking.runs.replay import internals_at
 from tracking.runs.threads import one_thread
-from tracking.runs.warmup import warm
 from tracking.sequences import Sequence, open_sequence, read_boxes
 from tracking.trackers.parameters import Parameters
 from tracking.trackers.protocol import Event, Internals, Status, Step, Tracker
@@ -193,7 +192,6 @@ def run_recipe(
     def compute() -> Record:
         if progress:
             progress(0, len(sequence), None)
-        warm(recipe.entry.family)
         source = parent or (cached_run(recipe.parent, sequence) if recipe.parent else None)
         with one_thread(), closing(_timed_steps(engine, source, checkpoints, progress)) as steps:
             return Record.of(steps, len(sequence))

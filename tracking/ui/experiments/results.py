@@ -74,10 +74,11 @@ def _details(kind: str, plan: Plan, table: "pd.DataFrame", measure: str, rivals:
         st.markdown(f"**{MEASURES[measure]}** by sequence, as the mean over seeds")
         tables.downloads(table, lambda: filter(None, map(cached_run, plan.recipes)), kind)
     wide = by_sequence(table, measure, rivals)
-    if len(axes_of(table)) > 1 or len(wide.columns) > 20:
+    marked = any(PUBLISHED in name for name in wide.columns)
+    if axes_of(table) != ["tracker"] and len(wide.columns) > len(wide):
         wide = wide.T.rename_axis("Setting")
     tables.show_table(wide.reset_index(names=wide.index.name.capitalize()), headings=False)
-    if any(PUBLISHED in name for name in wide.columns):
+    if marked:
         st.caption("Published figures are the papers' own, measured on their authors' annotations.")
 
 
