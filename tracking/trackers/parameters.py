@@ -102,7 +102,7 @@ class Parameters:
             raise InputError(f"There is no preset {name!r} for this tracker. Choose from {', '.join(cls.presets)}.")
         return cls().changed(**cls.presets[name.lower()])
 
-    def changed(self, **changes: object) -> Self:
+    def changed(self, /, **changes: object) -> Self:
         """A copy with these values, each checked against its declaration."""
         declarations = self.declarations()
         for name in sorted(changes.keys() - declarations.keys()):

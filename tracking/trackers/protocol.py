@@ -108,7 +108,7 @@ class Tracker(ABC, Generic[P]):
         self.index += 1
         return self._keep(self.advance(frame, self._random()))
 
-    def change(self, **changes: object) -> None:
+    def change(self, /, **changes: object) -> None:
         """Use other parameter values from the next frame on."""
         changed, declarations = self.parameters.changed(**changes), self.parameters.declarations()
         for name in changes:

@@ -45,6 +45,7 @@ class Classifier:
     """(12, S): α·y. A sample is a support vector of the SVMs in which this is not zero."""
     gains: Floats
     biases: Floats
+    """h(x) = gain · Σ α·y·K(x, xᵢ) + bias"""
     mean_norms: Floats
     """(12, 2): the squared lengths of μ⁺ and μ⁻."""
     betas: Floats
@@ -70,13 +71,13 @@ class Classifier:
         weights, bias = self.linear
         return np.sum([rows @ weight for rows, weight in zip(features, weights, strict=True)], axis=0) + bias
 
-    def respond(self, features: Features, lac_scale: float) -> Responses:
+    def respond(self, features: Features, lac_scale: float, lac_floor: float) -> Responses:
         products = dot_products(features, self.vectors)
         outputs = (kernels(products, self.spreads, self.kernel_width) @ self.coefficients[:, :, None])[..., 0]
         to_means = (self.mean_weights @ products.transpose(0, 2, 1)).reshape(12, 2, -1)
         distances = np.sqrt(np.maximum(1 + self.mean_norms[:, :, None] - 2 * to_means, 0))
         scale = (lac_scale / np.sqrt(2 * self.spreads)).repeat(4)[:, None]
-        affinities = locality_affinity(distances[:, 0], distances[:, 1], scale)
+        affinities = lac_floor + (1 - lac_floor) * locality_affinity(distances[:, 0], distances[:, 1], scale)
         return Responses(
             outputs * self.gains[:, None] + self.biases[:, None], distances[:, 0], distances[:, 1], affinities
         )

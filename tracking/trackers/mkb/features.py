@@ -19,6 +19,13 @@ Features = tuple[Floats, ...]
 LEVELS = 4
 """Histogram bins along each of red, green and blue."""
 
+HISTOGRAM_WEIGHT = 0.5
+"""The histogram's length beside the grid of shades, whose length is 1."""
+
+CELL_OVERLAP = 1.15
+BLOCK = 2.5
+"""The side, in cells, of the block over which HoG is normalised."""
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -30,9 +37,12 @@ class Grid:
     """A cell's width and height, in pixels of a feature plane."""
     stencil: Stencil
 
+    def pool(self, plane: Floats) -> Floats:
+        return pooled(plane, self.cell[0] * CELL_OVERLAP, self.cell[1] * CELL_OVERLAP)
+
 
 @lru_cache(maxsize=64)
-def grid(cells: int, target: tuple[float, float], context: float, window: float) -> Grid:
+def grid(cells: int, target: tuple[float, float], context: float, focus: float) -> Grid:
     """About `cells` squared cells, which count for less toward the edge. Without context, exactly so many."""
     margin = context * math.sqrt(target[0] * target[1])
     width, height = target[0] + margin, target[1] + margin
@@ -40,7 +50,7 @@ def grid(cells: int, target: tuple[float, float], context: float, window: float)
     rows = round(cells * cells / max(columns, 1))
     u, v = np.meshgrid((np.arange(columns) + 0.5) / columns - 0.5, (np.arange(rows) + 0.5) / rows - 0.5)
     points = np.stack([u * width / target[0], v * height / target[1]], axis=-1).reshape(-1, 1, 2)
-    weights = np.exp(-2 * window * (u * u + v * v)).reshape(-1, 1)
+    weights = np.exp(-2 * focus * (u * u + v * v)).reshape(-1, 1)
     stencil = Stencil(np.zeros(weights.shape, np.intp), points.astype(np.float32), weights.astype(np.float32))
     return Grid(columns, rows, (width / columns / STRIDE, height / rows / STRIDE), stencil)
 
@@ -48,7 +58,7 @@ def grid(cells: int, target: tuple[float, float], context: float, window: float)
 _WHOLE_BOX = Stencil(
     np.arange(LEVELS**3 // LANES)[:, None],
     np.zeros((LEVELS**3 // LANES, 1, 2), np.float32),
-    np.ones((8, 1), np.float32),
+    np.ones((LEVELS**3 // LANES, 1), np.float32),
 )
 
 
@@ -57,32 +67,27 @@ class FeaturePlanes:
 
     def __init__(self, region: Region, picture: Frame, objectness: Floats, settings: MkbParameters) -> None:
         def cells(count: int) -> Grid:
-            return grid(count, region.target, settings.context, settings.window)
+            return grid(count, region.target, settings.context, settings.center_focus)
 
-        def pool(plane: Floats, over: Grid) -> Floats:
-            return pooled(plane, over.cell[0] * settings.cell_overlap, over.cell[1] * settings.cell_overlap)
-
-        self.region, self.histogram_weight = region, settings.histogram_weight
+        self.region = region
         self.hog_grid, self.sift_grid = cells(settings.hog_cells), cells(settings.sift_cells)
         self.shade_grid = cells(settings.colour_cells) if settings.colour_cells else None
         edges, slopes = orientations(region.image)
-        block = (2.5 * self.hog_grid.cell[0], 2.5 * self.hog_grid.cell[1])
-        self.hog = normalised(pool(edges, self.hog_grid), block, settings.clip)[None]
-        self.sift = np.sqrt(pool(slopes, self.sift_grid))[None]
+        mask = (1 + settings.gradient_mask * self.hog_grid.pool(objectness)).repeat(LANES, axis=1).reshape(edges.shape)
+        block = (BLOCK * self.hog_grid.cell[0], BLOCK * self.hog_grid.cell[1])
+        self.hog = (normalised(self.hog_grid.pool(edges), block) * mask)[None]
+        self.sift = (np.sqrt(self.sift_grid.pool(slopes)) * mask)[None]
         box = (region.target[0] / STRIDE, region.target[1] / STRIDE)
-        counts = _count_colours(picture)
-        self.histogram = np.sqrt(np.stack([pooled(plane, box[0] / 4, box[1] / 4) for plane in counts]))
+        self.histogram = np.sqrt([pooled(plane, box[0] / 4, box[1] / 4) for plane in _count_colours(picture)])
         if self.shade_grid:
-            self.shades = pool(shades(picture, objectness, box, settings.chroma, settings.objectness), self.shade_grid)[
-                None
-            ]
+            self.shades = self.shade_grid.pool(shades(picture, objectness, box, settings.objectness))[None]
 
     def describe(self, poses: Poses) -> Features:
         read = self.region.read
         colour = unit(read(self.histogram, _WHOLE_BOX, poses))
         if self.shade_grid:
             layout = unit(read(self.shades, self.shade_grid.stencil, poses))
-            colour = unit(np.concatenate([colour * np.float32(self.histogram_weight), layout], axis=1))
+            colour = unit(np.concatenate([colour * HISTOGRAM_WEIGHT, layout], axis=1))
         return (
             colour,
             unit(read(self.hog, self.hog_grid.stencil, poses)),

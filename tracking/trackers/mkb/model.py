@@ -46,16 +46,12 @@ class MkbView(View):
         self.planes = FeaturePlanes(region, picture, self.objectness, model.settings)
 
     def respond(self, poses: Poses) -> Responses:
-        return self.model.classifier.respond(self.planes.describe(poses), self.model.settings.lac_scale)
+        settings = self.model.settings
+        return self.model.classifier.respond(self.planes.describe(poses), settings.lac_scale, settings.lac_floor)
 
     def terms(self, responses: Responses, lac: bool) -> Floats:
         """β·A(x)·h(x) for each SVM (Eq. 8), or β·h(x) without LAC (Eq. 5): (N, 12)."""
-        outputs = (
-            (self.model.settings.lac_floor + (1 - self.model.settings.lac_floor) * responses.affinities)
-            * responses.outputs
-            if lac
-            else responses.outputs
-        )
+        outputs = responses.affinities * responses.outputs if lac else responses.outputs
         return outputs.T * self.model.classifier.betas
 
     def parts(self, poses: Poses) -> Floats:

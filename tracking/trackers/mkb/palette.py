@@ -11,6 +11,7 @@ from tracking.trackers.search.poses import Floats, Pose
 from tracking.trackers.search.region import Region
 
 COLOURS = 16**3
+RATE = 0.03
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,12 @@ class Palette:
         """Count the colours in the middle of a box, and in the ring around it."""
         middle, box, outer = (
             np.bincount(colours[region.window(pose, scale)].ravel(), minlength=COLOURS).astype(np.float32)
-            for scale in (0.8, 1.0, 2.2)
+            for scale in (0.7, 1.0, 2.2)
         )
         return cls(middle / max(middle.sum(), 1), (outer - box) / max(outer.sum() - box.sum(), 1))
 
-    def blended(self, other: "Palette", rate: float) -> "Palette":
+    def blended(self, other: "Palette", trust: float) -> "Palette":
+        rate = RATE * trust
         return Palette(
             self.target + rate * (other.target - self.target),
             self.surroundings + rate * (other.surroundings - self.surroundings),

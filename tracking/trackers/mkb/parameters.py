@@ -26,19 +26,27 @@ class MkbParameters(SearchParameters):
         help="Fineness of the HoG grid. Finer places the box better, and tolerates less deformation.",
     )
     sift_cells: int = parameter(
-        7, low=2, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=4,
+        8, low=2, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=4,
         help="Fineness of the SIFT grid.",
     )
     colour_cells: int = parameter(
-        7, low=0, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=0,
+        6, low=0, high=14, unit="cells a side", group="Features", advanced=True, fixed=True, off=0,
         help="Adds to the colour histogram a grid that says where each shade lies. At 0 there is none.",
     )
     objectness: float = parameter(
-        1.0, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
+        1.6, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
         help="Weight, in that grid, of how much more often a colour is seen on the target than around it.",
     )
+    gradient_mask: float = parameter(
+        0.6, low=0.0, high=1.0, group="Features", advanced=True, off=0.0,
+        help="How far HoG and SIFT favour pixels of the target's colours, so that they ignore the background.",
+    )
+    center_focus: float = parameter(
+        1.5, low=0.0, high=5.0, group="Features", advanced=True, fixed=True, off=0.0,
+        help="How much more the cells in the middle of the box count than those at its edge.",
+    )
     rounds: int = parameter(
-        10, low=1, high=12, symbol="L", group="Boosting",
+        12, low=1, high=12, symbol="L", group="Boosting",
         help="Boosting rounds. Each selects one more SVM.",
     )
     lac: bool = parameter(
@@ -46,11 +54,15 @@ class MkbParameters(SearchParameters):
         help="Locality affinity constraints: trust an SVM less for a box that lies between its two classes.",
     )
     lac_scale: float = parameter(
-        3.0, low=0.1, high=30.0, group="Boosting", advanced=True,
+        5.0, low=0.1, high=30.0, group="Boosting", advanced=True,
         help="How fast the affinity rises away from the midpoint of the two classes.",
     )
+    lac_floor: float = parameter(
+        0.3, low=0.0, high=0.9, group="Boosting", advanced=True, off=0.0,
+        help="The least affinity. At 0, an SVM is blind halfway between its classes, where a changing target lies.",
+    )
     error_floor: float = parameter(
-        0.05, low=0.001, high=0.4, symbol="ε", group="Boosting", advanced=True,
+        0.1, low=0.001, high=0.4, symbol="ε", group="Boosting", advanced=True,
         help="The least error that an SVM is credited with, which keeps its weight β finite.",
     )
     penalty: float = parameter(
@@ -58,11 +70,11 @@ class MkbParameters(SearchParameters):
         help="The most weight that one sample can have in an SVM. Lower averages over more samples.",
     )
     kernel_width: float = parameter(
-        1.0, low=0.1, high=10.0, group="Boosting", advanced=True,
+        0.7, low=0.1, high=10.0, group="Boosting", advanced=True,
         help="Width of the RBF kernel, relative to the spread of the samples.",
     )
     update_interval: int = parameter(
-        4, low=1, high=50, unit="frames", symbol="T_u", group="Learning",
+        3, low=1, high=50, unit="frames", symbol="T_u", group="Learning",
         help="Frames between retrainings. Lower adapts faster and drifts sooner.",
     )
     first_positives: int = parameter(
@@ -78,28 +90,25 @@ class MkbParameters(SearchParameters):
         help="How far the first frame's positives lie from the start box.",
     )
     hard_negatives: int = parameter(
-        4, low=0, high=12, unit="per frame", group="Learning", off=0,
+        5, low=0, high=12, unit="per frame", group="Learning", off=0,
         help="Negatives taken from the best-scoring wrong particles. At 0, the four neighbouring boxes serve.",
     )
+    wrong_scale: float = parameter(
+        1.45, low=1.0, high=2.0, unit="×", group="Learning", advanced=True, off=1.0,
+        help="Also learn, as negatives, boxes this many times too large and too small. At 1 there are none.",
+    )
     budget: int = parameter(
-        110, low=30, high=300, unit="samples", group="Learning", advanced=True,
+        100, low=30, high=300, unit="samples", group="Learning", advanced=True,
         help="The most samples kept for training. The weakest support vectors go first.",
     )
     forgetting: float = parameter(
         0.01, low=0.0, high=0.2, unit="per frame", group="Learning", advanced=True, off=0.0,
         help="How fast a sample's greatest weight fades with its age.",
     )
-    zero: float = parameter(0.35, help="")  #T
-    lac_floor: float = parameter(0.3, help="")  #T
-    histogram_weight: float = parameter(0.5, help="")  #T
-    cell_overlap: float = parameter(1.3, help="")  #T
-    window: float = parameter(1.0, help="")  #T
-    colour_rate: float = parameter(0.04, help="")  #T
-    negative_penalty: float = parameter(1.0, help="")  #T
 
 
 # fmt: on
 
-_STATED = {"particles": 200, "first_positives": 20, "first_negatives": 20, "hard_overlap": 0.25}
+_STATED = {"particles": 200, "rounds": 10, "first_positives": 20, "first_negatives": 20, "hard_overlap": 0.25}
 _UNSTATED = {"reach": 0.5, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "penalty": 1.0}
 MkbParameters.presets = {"tuned": {}, "paper": MkbParameters.extensions_off() | _STATED | _UNSTATED}

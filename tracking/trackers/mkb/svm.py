@@ -27,8 +27,8 @@ def kernels(products: Floats, spreads: Floats, width: float) -> Floats:
 
 
 @compiled
-def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> tuple[Floats, float]:
-    """Solve the SVM's dual by sequential minimal optimisation. Returns each sample's α·y, and the bias.
+def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> Floats:
+    """Solve the SVM's dual by sequential minimal optimisation. Returns each sample's α·y.
 
     `limits` is each sample's C, with 0 for one that this SVM does not train on. `start` is an earlier solution.
     scikit-learn's SVC gives the same answer, but cannot resume, and spends longer checking its input.
@@ -49,7 +49,6 @@ def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> 
         for j in range(count):
             slope[j] -= weights[i] * gram[i, j]
 
-    top = bottom = np.float32(0)
     for _ in range(MOST_STEPS):
         up, down, top, bottom = 0, 0, np.float32(-1e9), np.float32(1e9)
         for i in range(count):
@@ -69,4 +68,4 @@ def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> 
     solution = np.zeros(len(labels), np.float32)
     for i, member in enumerate(members):
         solution[member] = weights[i] if abs(weights[i]) > 1e-6 else 0
-    return solution, min(max(float(top + bottom) / 2, -100.0), 100.0)
+    return solution

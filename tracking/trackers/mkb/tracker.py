@@ -13,11 +13,13 @@ from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.training import Training, train
 from tracking.trackers.protocol import Event
+from tracking.trackers.search.course import trust
+from tracking.trackers.search.negatives import hard_negatives, wrong_scales
 from tracking.trackers.search.particles import disc
 from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
 from tracking.trackers.search.records import Examples, Search, SearchInternals
 from tracking.trackers.search.region import target_shape
-from tracking.trackers.search.tracker import Lesson, SearchTracker, hard_negatives, wrong_scales
+from tracking.trackers.search.tracker import Lesson, SearchTracker
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,6 @@ class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
 
     def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[MkbModel]:
         settings = self.parameters
-        self.first_frame = self.index
         target = target_shape(box_of(pose), settings.resolution)
         region = cut_region(frame, pose, target, max(settings.reach, 1.0), settings)
         picture = region.reduced()
@@ -42,22 +43,21 @@ class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
         examples = Examples.of(positives, negatives)
         features = FeaturePlanes(region, picture, palette.objectness(colours), settings).describe(examples.poses)
         lengths = tuple(rows.shape[1] for rows in features)
-        training = train(
-            Samples.of(examples, features, region, self.index), lengths, None, self.index, settings, random
-        )
+        training = train(Samples.of(examples, features, region, self.index), lengths, None, settings, random)
         return Lesson(MkbModel(settings, target, palette, training.classifier), examples, (Event.UPDATE,), training)
 
     def learn(self, search: Search[MkbView], random: np.random.Generator) -> Lesson[MkbModel]:
-        settings, model, view = self.parameters, self.model, search.view
+        settings, model, view, weight = self.parameters, self.model, search.view, trust(search, self.parameters)
         examples = Examples.of(search.pose[None], self._negatives(search))
-        queue = (*model.queue, Samples.of(examples, view.planes.describe(examples.poses), view.region, self.index))
-        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose), settings.colour_rate)
-        if len(queue) < settings.update_interval and (not settings.hard_negatives or self.index - self.first_frame > 4):
-            return Lesson(replace(model, palette=palette, queue=queue), examples)
+        newest = Samples.of(examples, view.planes.describe(examples.poses), view.region, self.index, weight)
+        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose), weight)
+        model = replace(model, palette=palette, queue=(*model.queue, newest))
+        if len(model.queue) < settings.update_interval:
+            return Lesson(model, examples)
         old = model.classifier
-        training = train(Samples.joined(list(queue)), old.lengths, old, self.first_frame, settings, random)
+        training = train(Samples.joined(list(model.queue)), old.lengths, old, settings, random)
         classifier, event = (training.classifier, Event.UPDATE) if training.rounds else (old, Event.UPDATE_REJECTED)
-        return Lesson(replace(model, palette=palette, classifier=classifier, queue=()), examples, (event,), training)
+        return Lesson(replace(model, classifier=classifier, queue=()), examples, (event,), training)
 
     def pause(self) -> Lesson[MkbModel]:
         """Switching learning off also empties the queue, so that the update it was for is skipped, not put off."""
@@ -76,13 +76,14 @@ class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
         settings = self.parameters
         spread = np.maximum(pose[2:4] * (0.6 if settings.hard_negatives else 1.0), size_of(pose))
         around = shifted(pose, disc(4 * settings.first_negatives, 1.0, random) * spread)
-        apart = around[overlap(boxes_of(around), boxes_of(pose)) < settings.hard_overlap]
+        overlaps = overlap(boxes_of(around), boxes_of(pose))
+        apart = around[overlaps <= max(settings.hard_overlap, overlaps.min())]
         return apart[random.permutation(len(apart))[: settings.first_negatives]]
 
     def _negatives(self, search: Search[MkbView]) -> Poses:
+        """The paper's four neighbouring boxes, or else the hardest ones; and in turn one too large or too small."""
         settings, pose = self.parameters, search.pose
-        beside = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])[: 0 if settings.hard_negatives else 4] * pose[2:4]
-        hard = hard_negatives(search, settings.hard_negatives, settings.hard_overlap)
-        return np.concatenate(
-            [shifted(pose, beside), hard, wrong_scales(pose, settings.wrong_scale)[self.index % 2 :][:1]]
-        )
+        negatives = hard_negatives(search, settings.hard_negatives, settings.hard_overlap)
+        if not len(negatives):
+            negatives = shifted(pose, np.array([(0, -1), (0, 1), (-1, 0), (1, 0)]) * pose[2:4])
+        return np.concatenate([negatives, wrong_scales(pose, settings.wrong_scale)[self.index % 2 :][:1]])

@@ -7,10 +7,19 @@ from numpy.typing import NDArray
 
 from tracking.trackers.mkb.boosting import Round, boost
 from tracking.trackers.mkb.classifier import Classifier, dot_products, mean_weights
-from tracking.trackers.mkb.parameters import FEATURES, KERNELS, MkbParameters
+from tracking.trackers.mkb.parameters import FEATURES, KERNELS, SVM_NAMES, MkbParameters
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.svm import kernels, train_svm
 from tracking.trackers.search.poses import Floats, Indices
+
+ANCHOR_TRUST = 1.5
+"""The first frame's positives are the only samples known to be right, so they count for more."""
+
+DISTANCE_GAIN = 3.0
+"""h is this many times the distance from the SVM's plane, which puts typical samples near ±1."""
+
+THRESHOLD = 0.35
+"""Where h is 0, from the negatives' mean to the positives'. Below the middle, as a new frame matches less well."""
 
 
 @dataclass(frozen=True)
@@ -30,14 +39,13 @@ def train(
     queue: Samples,
     lengths: tuple[int, ...],
     previous: Classifier | None,
-    first_frame: int,
     settings: MkbParameters,
     random: np.random.Generator,
 ) -> Training:
     """Train each SVM on its own support vectors and the queue, then boost."""
-    samples, start = queue, np.zeros((12, len(queue)), np.float32)
+    samples, start = queue, np.zeros((len(SVM_NAMES), len(queue)), np.float32)
     if previous:
-        kept = _within_budget(previous, first_frame, settings.budget - len(queue))
+        kept = _within_budget(previous, settings.budget - len(queue))
         samples = Samples.joined([previous.samples[kept], queue])
         start = np.concatenate([previous.coefficients[:, kept], start], axis=1)
     vectors = samples.features(lengths)
@@ -45,54 +53,58 @@ def train(
     spreads = np.maximum(1 - products.mean(axis=(1, 2)), np.float32(0.01))
     grams = kernels(products, spreads, settings.kernel_width)
 
-    anchors = (samples.frames == first_frame) & (samples.labels > 0)
-    members = (start != 0) | anchors | (np.arange(len(samples)) >= len(samples) - len(queue))
-    ages = np.where(anchors, 0, samples.frames[-1] - samples.frames)
-    limits = (
-        settings.penalty
-        * np.where(samples.labels > 0, 1, settings.negative_penalty)
-        * (1 - settings.forgetting) ** ages
-    )
-    limits = (members * limits).astype(np.float32)
-    solutions = [train_svm(grams[svm], samples.labels, limits[svm], start[svm]) for svm in range(12)]
-    coefficients, biases = (np.array(column, np.float32) for column in zip(*solutions, strict=True))
-    own = coefficients * (grams.diagonal(axis1=1, axis2=2) - grams.mean(axis=2))
-    outputs = (grams @ coefficients[:, :, None])[..., 0] + biases[:, None] - own
-    high, low = outputs[:, samples.labels > 0].mean(axis=1), outputs[:, samples.labels < 0].mean(axis=1)
-    gains = 2 / np.maximum(high - low, np.float32(0.01))
-    zero = low + np.float32(settings.zero) * (high - low)
-    outputs = (outputs - zero[:, None]) * gains[:, None]
-    biases = (biases - zero) * gains
+    members = (start != 0) | samples.anchors | (np.arange(len(samples)) >= len(samples) - len(queue))
+    limits = members * sample_limits(samples, settings)
+    solutions = [train_svm(gram, samples.labels, *rows) for gram, *rows in zip(grams, limits, start, strict=True)]
+    coefficients = np.array(solutions)
+    gains, biases, outputs = calibrate(grams, coefficients, samples.labels)
 
-    rounds = boost(outputs, samples.labels, _usable(settings), settings.rounds, settings.error_floor, random)
-    betas = np.zeros(12, np.float32) if rounds else _usable(settings).astype(np.float32)
-    for one in rounds:
-        betas[one.pick] = one.beta
+    usable = _usable(settings)
+    rounds = boost(outputs, samples.labels, usable, settings.rounds, settings.error_floor, random)
+    betas = np.zeros(len(usable), np.float32) if rounds else usable.astype(np.float32)
+    betas[[one.pick for one in rounds]] = [one.beta for one in rounds]
     averages = mean_weights(coefficients)
-    mean_norms = ((averages @ products) * averages).sum(axis=2).reshape(12, 2)
-    support = np.flatnonzero(coefficients.any(axis=0) | anchors)
+    support = np.flatnonzero(coefficients.any(axis=0) | samples.anchors)
     classifier = Classifier(
-        samples[support],
-        lengths,
-        spreads,
-        settings.kernel_width,
-        np.ascontiguousarray(coefficients[:, support]),
-        gains,
-        biases,
-        mean_norms,
-        betas / betas.sum(),
+        samples=samples[support],
+        lengths=lengths,
+        spreads=spreads,
+        kernel_width=settings.kernel_width,
+        coefficients=coefficients.take(support, axis=1),
+        gains=gains,
+        biases=biases,
+        mean_norms=((averages @ products) * averages).sum(axis=2).reshape(-1, 2),
+        betas=betas / betas.sum(),
     )
     return Training(samples, outputs, rounds, classifier)
 
 
+def sample_limits(samples: Samples, settings: MkbParameters) -> Floats:
+    """Each sample's C, by its age and by how far its frame was trusted."""
+    faded = samples.trust * (1 - settings.forgetting) ** (samples.frames[-1] - samples.frames)
+    return (settings.penalty * np.where(samples.anchors, ANCHOR_TRUST, faded)).astype(np.float32)
+
+
+def calibrate(grams: Floats, coefficients: Floats, labels: Floats) -> tuple[Floats, Floats, Floats]:
+    """Put every SVM's output on one scale. Returns their gains, their biases, and h for each training sample.
+
+    Each sample's own vote is left out. Otherwise every SVM is right about all of them, and Eq. 6 is zero.
+    """
+    sums = (grams @ coefficients[:, :, None])[..., 0]
+    gains = DISTANCE_GAIN / np.sqrt(np.maximum((sums * coefficients).sum(axis=1), np.float32(1e-4)))
+    held_out = gains[:, None] * (sums - coefficients * (grams.diagonal(axis1=1, axis2=2) - grams.mean(axis=2)))
+    high, low = held_out[:, labels > 0].mean(axis=1), held_out[:, labels < 0].mean(axis=1)
+    biases = -(low + THRESHOLD * (high - low))
+    return gains, biases, held_out + biases[:, None]
+
+
 def _usable(settings: MkbParameters) -> NDArray[np.bool_]:
-    return np.array(
-        [settings.features in ("all", f) and settings.kernels in ("all", k) for f in FEATURES for k in KERNELS]
-    )
+    features = [settings.features in ("all", feature) for feature in FEATURES]
+    return np.outer(features, [settings.kernels in ("all", kernel) for kernel in KERNELS]).ravel()
 
 
-def _within_budget(classifier: Classifier, first_frame: int, room: int) -> Indices:
+def _within_budget(classifier: Classifier, room: int) -> Indices:
     """The support vectors that matter most, and always the first frame's positives."""
-    anchors = (classifier.samples.frames == first_frame) & (classifier.samples.labels > 0)
-    importance: Floats = np.where(anchors, np.inf, np.abs(classifier.coefficients).sum(axis=0))
+    anchors = classifier.samples.anchors
+    importance = np.where(anchors, np.inf, np.abs(classifier.coefficients).sum(axis=0))
     return np.sort(np.argsort(-importance, kind="stable")[: max(room, int(anchors.sum()))])

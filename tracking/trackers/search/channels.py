@@ -16,6 +16,9 @@ SHADES = ("light", "dark", "red", "green", "yellow", "blue", "object", "backgrou
 NOISE = 2.0
 """Contrast, in grey levels, below which normalising stops amplifying."""
 
+CLIP = 0.5
+CHROMA_GAIN = 6.0
+
 
 def orientations(image: Frame) -> tuple[Floats, Floats]:
     """Gradient strength in eight bins over 180° (edges), and in eight over 360° (slopes)."""
@@ -23,18 +26,18 @@ def orientations(image: Frame) -> tuple[Floats, Floats]:
     return _bin_orientations(np.asarray(strength), np.asarray(angle))
 
 
-def normalised(plane: Floats, block: tuple[float, float], clip: float) -> Floats:
+def normalised(plane: Floats, block: tuple[float, float]) -> Floats:
     """Divide pooled orientations by the gradient energy of the block around them, and clip, as HoG does."""
-    return _divide(plane, pooled(_energy(plane), *block), np.float32(clip))
+    return _divide(plane, pooled(_energy(plane), *block))
 
 
-def shades(image: Frame, objectness: Floats, surround: tuple[float, float], chroma: float, weight: float) -> Floats:
+def shades(image: Frame, objectness: Floats, surround: tuple[float, float], weight: float) -> Floats:
     """Each pixel's `SHADES`. `objectness` runs from −1 to 1; light and dark are relative to the `surround`."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
     window = (2 * round(surround[0] / 2) + 1, 2 * round(surround[1] / 2) + 1)
     relief = grey - cv2.blur(grey, window)
     contrast = np.asarray(cv2.blur(np.abs(relief), window))
-    return _rectify(image, relief, contrast, objectness, np.float32(chroma), np.float32(weight))
+    return _rectify(image, relief, contrast, objectness, np.float32(weight))
 
 
 @compiled
@@ -95,26 +98,24 @@ def _energy(plane: Floats) -> Floats:
 
 
 @compiled
-def _divide(plane: Floats, energy: Floats, clip: np.float32) -> Floats:
+def _divide(plane: Floats, energy: Floats) -> Floats:
     flat, gains = plane.ravel(), np.float32(1) / np.sqrt(energy.ravel() + np.float32(NOISE**2))
     out = np.empty_like(flat)
     for i in range(len(gains)):
         for lane in range(LANES):
-            out[i * LANES + lane] = min(flat[i * LANES + lane] * gains[i], clip)
+            out[i * LANES + lane] = min(flat[i * LANES + lane] * gains[i], np.float32(CLIP))
     return out.reshape(plane.shape)
 
 
 @compiled
-def _rectify(
-    image: Frame, relief: Floats, contrast: Floats, objectness: Floats, chroma: np.float32, weight: np.float32
-) -> Floats:
+def _rectify(image: Frame, relief: Floats, contrast: Floats, objectness: Floats, weight: np.float32) -> Floats:
     rows, columns = relief.shape
     plane = np.empty((rows, columns, LANES), np.float32)
     zero, one = np.float32(0), np.float32(1)
     for y in range(rows):
         for x in range(columns):
             red, green, blue = np.float32(image[y, x, 0]), np.float32(image[y, x, 1]), np.float32(image[y, x, 2])
-            gain = chroma / (red + green + blue + np.float32(60))
+            gain = np.float32(CHROMA_GAIN) / (red + green + blue + np.float32(60))
             light = min(max(relief[y, x] / (np.float32(2) * contrast[y, x] + np.float32(NOISE)), -one), one)
             redness = min(max((red - green) * gain, -one), one)
             yellowness = min(max(((red + green) * np.float32(0.5) - blue) * gain, -one), one)

@@ -21,16 +21,20 @@ class SearchParameters(Parameters):
         1.0, low=0.1, high=3.0, unit=SIZES, group="Search",
         help="How far from the expected place particles are drawn. Raise it for fast motion.",
     )
+    adaptive_reach: float = parameter(
+        2.0, low=0.0, high=5.0, unit="× recent jump", group="Search", advanced=True, off=0.0,
+        help="After long jumps, reach this far, up to twice the usual reach.",
+    )
     even_spread: bool = parameter(
         True, group="Search", advanced=True, off=False,
         help="Spread the particles evenly, with no gaps, instead of drawing them from a Gaussian.",
     )
     motion_prior: float = parameter(
-        0.3, low=0.0, high=2.0, unit=USUAL, group="Search", off=0.0,
-        help="What a particle at the edge of the reach loses. Higher resists jumps to look-alikes.",
+        0.5, low=0.0, high=2.0, unit=USUAL, group="Search", off=0.0,
+        help="The most that a particle loses for lying far from the expected place. Higher resists look-alikes.",
     )
     momentum: float = parameter(
-        0.5, low=0.0, high=1.0, group="Search", advanced=True, off=0.0,
+        0.35, low=0.0, high=1.0, group="Search", advanced=True, off=0.0,
         help="Share of the recent velocity by which the search moves ahead.",
     )
     refined_peaks: int = parameter(
@@ -42,7 +46,7 @@ class SearchParameters(Parameters):
         help="Softness of the particle weights exp(score / temperature). At 0 the best particle wins alone.",
     )
     scale_step: float = parameter(
-        0.03, low=0.0, high=0.2, unit="share per frame", symbol="s", group="Shape",
+        0.035, low=0.0, high=0.2, unit="share per frame", symbol="s", group="Shape",
         help="Step between the sizes tried. At 0 the box keeps its size.",
     )
     aspect_step: float = parameter(
@@ -66,16 +70,16 @@ class SearchParameters(Parameters):
         help="Learn from each new frame. Off freezes the model as it is.",
     )
     pause_below: float = parameter(
-        0.45, low=0.0, high=1.5, unit=USUAL, group="Learning", off=0.0,
+        0.5, low=0.0, high=1.5, unit=USUAL, group="Learning", off=0.0,
         help="Learn nothing from a frame that scores lower. Higher keeps occluders out, and adapts less.",
     )
-    hard_overlap: float = parameter(
-        0.35, low=0.05, high=0.7, group="Learning", advanced=True,
-        help="A box may serve as a negative only if it overlaps the target by less than this.",
+    caution: float = parameter(
+        2.0, low=0.0, high=6.0, group="Learning", advanced=True, off=0.0,
+        help="A frame that scores below the usual counts for less, in learning and in resizing, by this power.",
     )
-    wrong_scale: float = parameter(
-        1.45, low=1.0, high=2.0, unit="×", group="Learning", advanced=True, off=1.0,
-        help="Also learn, as negatives, boxes this many times too large and too small. At 1 there are none.",
+    hard_overlap: float = parameter(
+        0.4, low=0.05, high=0.7, group="Learning", advanced=True,
+        help="A box may serve as a negative only if it overlaps the target by less than this.",
     )
     recovery: bool = parameter(
         True, group="Recovery", off=False,
@@ -97,14 +101,14 @@ class SearchParameters(Parameters):
         0.7, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
         help="What a distant box must score to be taken for the lost target. A near one needs less.",
     )
-    shape_temperature: float = parameter(0.03, help="")  #T
-    shape_rate: float = parameter(1.0, help="")  #T
-    aspect_rate: float = parameter(0.5, help="")  #T
-    fine: float = parameter(0.04, help="")  #T
-    score_rate: float = parameter(0.05, help="")  #T
-    patience: float = parameter(0.01, help="")  #T
-    chroma: float = parameter(6.0, help="")  #T
-    clip: float = parameter(0.5, help="")  #T
+    follow_above: float = parameter(
+        0.25, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True, off=1.5,
+        help="While lost, still follow a nearby match that scores higher, without learning from it.",
+    )
+    recheck_frames: int = parameter(
+        21, low=0, high=99, unit="frames", group="Recovery", advanced=True, off=0,
+        help="After an uncertain frame, search the wider region on every third frame for this long.",
+    )
 
 
 # fmt: on

@@ -16,8 +16,18 @@ from tracking.trackers.search.poses import Floats, Indices, Pose, Poses, boxes_o
 Scorer = Callable[[Poses], Floats]
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-MODE_RADIUS = 0.09
-"""How far around each peak of the wide pass to look, in target sizes: about the gap between wide particles."""
+PEAK_RADIUS, FINE_RADIUS = 0.063, 0.04
+"""How far the two passes that settle the position look, in target sizes."""
+
+_ROSETTE = np.append(0, np.exp(2j * math.pi / 6 * np.arange(6)))
+
+PRIOR_KNEE = 0.7
+"""The distance, in target sizes, at which the motion prior takes half of the most that it can."""
+
+SHAPE_STEPS = np.array([-2, -1, 0, 1, 2])
+SHAPE_TEMPERATURE = 0.03
+SHAPE_RATES = np.array([0.8, 0.5, 1.0])
+"""The share of the best change of scale, aspect and angle that one frame makes."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +90,9 @@ def _turned(points: NDArray[np.complex128], radius: float, random: np.random.Gen
     return (points * (radius * np.exp(2j * math.pi * random.random()))).view(np.float64).reshape(-1, 2)
 
 
-def scatter(pose: Pose, count: int, reach: float, settings: SearchParameters, random: np.random.Generator) -> Poses:
+def scatter(pose: Pose, reach: float, settings: SearchParameters, random: np.random.Generator) -> Poses:
     """The wide pass: independent Gaussians over the state (MKB's Eq. 11), or an even cover of the same reach."""
+    count = round(settings.particles * min(reach / settings.reach, 3) ** 1.5)
     radius = reach * size_of(pose)
     shifts = disc(count, radius, random, 0.6) if settings.even_spread else random.normal(0, radius / 2.5, (count, 2))
     if settings.refined_peaks:
@@ -97,41 +108,45 @@ def peaks(poses: Poses, merits: NDArray[np.float64], count: int, apart: float) -
     return _suppress(poses, merits.astype(np.float64), count, apart)
 
 
+def motion_penalties(poses: Poses, origin: Pose, most: float) -> NDArray[np.float64]:
+    distances = np.hypot(poses[:, 0] - origin[0], poses[:, 1] - origin[1])
+    return most * distances / (distances + PRIOR_KNEE * size_of(origin))
+
+
 def refine(
     wide: Particles,
+    origin: Pose,
     score: Scorer,
     fit: Scorer,
-    penalty: Callable[[Poses], NDArray[np.float64]],
-    contrast: float,
+    usual: float,
     settings: SearchParameters,
     random: np.random.Generator,
 ) -> tuple[Pose, tuple[Particles, ...]]:
     """Look closer at the best peaks of the wide pass, then settle the position, and then the shape."""
-
-    def run(stage: str, poses: Poses, temperature: float) -> Particles:
-        return Particles(stage, poses, score(poses), penalty(poses), temperature * contrast)
-
-    size = size_of(wide.poses[0])
-    around = np.concatenate([[(0, 0)], ring(6, MODE_RADIUS * size * 0.7, random)])
+    around = _rosette(PEAK_RADIUS * size_of(origin), random)
     tops = wide.poses[peaks(wide.poses, wide.merits, settings.refined_peaks, 0.2)]
-    near = run("peaks", np.concatenate([shifted(top, around) for top in tops]), 0)
-    best = int(near.merits.argmax()) // len(around) * len(around)
-    own = slice(best, best + len(around))
-    center = particle_weights(near.merits[own], settings.temperature * contrast) @ near.poses[own]
-    close = np.concatenate([[(0, 0)], ring(6, settings.fine * size, random)])
-    fine = run("fine", shifted(center, close), settings.temperature)
+    poses = np.concatenate([shifted(top, around) for top in tops])
+    near = Particles("peaks", poses, score(poses), motion_penalties(poses, origin, settings.motion_prior * usual), 0)
+    merits = near.merits.reshape(len(tops), -1)
+    best = merits.max(axis=1).argmax()
+    center = particle_weights(merits[best], wide.temperature) @ poses.reshape(len(tops), -1, 5)[best]
+
+    poses = shifted(center, _rosette(FINE_RADIUS * size_of(origin), random))
+    fine = Particles("fine", poses, score(poses), np.zeros(len(poses)), wide.temperature)
     center = fine.mean()
+
     steps = np.array([settings.scale_step, settings.aspect_step, settings.rotation_step])
-    changes = np.array([-2, -1, 0, 1, 2])[None, :, None] * np.diag(steps)[steps > 0][:, None, :]
-    if not len(changes):
+    axes = np.diag(steps)[steps > 0]
+    if not len(axes):
         return center, (near, fine)
-    poses = reshaped(center, changes.reshape(-1, 3))
-    shape = Particles("shape", poses, fit(poses), np.zeros(len(poses)), settings.shape_temperature * contrast)
-    change = sum(
-        particle_weights(merits, shape.temperature) @ axis
-        for merits, axis in zip(shape.merits.reshape(len(changes), -1), changes, strict=True)
-    ) * np.array([settings.shape_rate, settings.aspect_rate, 1])
-    return reshaped(center, change[None])[0], (near, fine, shape)
+    poses = reshaped(center, (SHAPE_STEPS[:, None] * axes[:, None]).reshape(-1, 3))
+    shape = Particles("shape", poses, fit(poses), np.zeros(len(poses)), SHAPE_TEMPERATURE * usual)
+    along = [particle_weights(row, shape.temperature) @ SHAPE_STEPS for row in shape.merits.reshape(len(axes), -1)]
+    return reshaped(center, (along @ axes * SHAPE_RATES)[None])[0], (near, fine, shape)
+
+
+def _rosette(radius: float, random: np.random.Generator) -> NDArray[np.float64]:
+    return _turned(_ROSETTE, radius, random)
 
 
 @compiled

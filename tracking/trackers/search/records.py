@@ -77,14 +77,34 @@ class Search(Generic[V]):
     """How far above the background the recent frames have scored."""
 
     @property
+    def contrast(self) -> float:
+        return self.score - self.background
+
+    @property
     def strength(self) -> float:
         """How far the best pose stands above the background, as a share of how far it usually does."""
-        return (self.score - self.background) / self.usual
+        return self.contrast / self.usual
 
     @property
     def jump(self) -> float:
         """Pixels from the expected place to the best pose."""
         return math.dist(self.pose[:2], self.origin[:2])
+
+
+@dataclass(frozen=True)
+class Check:
+    """One comparison. The "drift" test fires, or the "found" test accepts, when all of its checks pass."""
+
+    test: str
+    name: str
+    value: float
+    threshold: float
+    below: bool
+    """Whether it passes below the threshold, or else at and above it."""
+
+    @property
+    def passed(self) -> bool:
+        return (self.value < self.threshold) == self.below
 
 
 @dataclass(frozen=True)
@@ -128,6 +148,7 @@ class SearchInternals(Internals, Generic[M, V]):
     """The model after this frame, which scores the next."""
     searches: tuple[Search[V], ...]
     """The usual search, then the widened one if the drift test fired. Only the widened one while lost."""
+    checks: tuple[Check, ...]
     examples: Examples | None
     """None when nothing was learned."""
 

@@ -86,6 +86,17 @@ class Region:
         )
         return vertical, horizontal
 
+    def patches(self, poses: Poses, side: int) -> NDArray[np.uint8]:
+        """Small pictures of the poses, to the nearest pixel: (N, side, side, 3)."""
+        extent = np.array(self.image.shape[1::-1])
+        centers, halves = self.locate(poses[:, :2]), poses[:, 2:4] / (2 * self.box.w, 2 * self.box.h)
+        starts = np.clip((centers - halves) * extent + 0.5, 0, extent - 1).astype(int).tolist()
+        stops = np.maximum((centers + halves) * extent + 1, 1).astype(int).tolist()
+        pairs = zip(starts, stops, strict=True)
+        return np.array(
+            [cv2.resize(self.image[y : max(y1, y + 1), x : max(x1, x + 1)], (side, side)) for (x, y), (x1, y1) in pairs]
+        )
+
     def read(self, planes: Floats, stencil: Stencil, poses: Poses) -> Floats:
         """Read (P, rows, columns, LANES) planes that cover the region at each pose: (N, G × LANES)."""
         return _read(planes, self.from_frame, poses, stencil.planes, stencil.points, stencil.weights)

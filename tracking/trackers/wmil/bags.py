@@ -9,7 +9,7 @@ from tracking.trackers.search.poses import Floats, Indices
 
 
 def instance_weights(responses: Floats, sharpness: float = 1.0) -> Floats:
-    """Eq. 3, from each instance's mean pixel confidence. That is moved from [−1, 1] to [0, 1], as Eq. 11 takes a log."""
+    """Eq. 3, from each instance's mean pixel confidence. It is moved to [0, 1] first, as Eq. 11 takes its log."""
     shares = np.maximum((1 + responses) / 2, np.float32(1e-3))
     weights = (shares / shares.max()) ** np.float32(sharpness)
     return weights / weights.sum()
@@ -69,12 +69,23 @@ def _greedy(odds: Floats, weights: Floats, count: int, per_step: int) -> tuple[I
             missed, false = positive[step, m], negative[step, m]
             costs[m] = missed + false - missed * false + barred[m]
             positive[step, m], negative[step, m] = max(one - missed, 1e-30), max(one - false, 1e-30)
-        for k in range(step * per_step, min((step + 1) * per_step, count)):
-            pick = 0
-            for m in range(pool):
-                if costs[m] < costs[pick]:
-                    pick = m
-            picks[k], barred[pick], costs[pick] = pick, 2, 2
+        chosen = picks[step * per_step : (step + 1) * per_step]
+        _cheapest(costs, chosen)
+        for pick in chosen:
+            barred[pick] = 2
             for i in range(instances):
                 against[i] = min(max(against[i] * odds[i, pick], 1e-18), 1e18)
     return picks, positive, negative
+
+
+@compiled
+def _cheapest(costs: Floats, out: Indices) -> None:
+    """Fill `out` with the places of the lowest costs, lowest first, in one pass."""
+    lowest = np.full(len(out), np.inf, np.float32)
+    for m in range(len(costs)):
+        place = len(out) - 1
+        if costs[m] < lowest[place]:
+            while place and costs[m] < lowest[place - 1]:
+                lowest[place], out[place] = lowest[place - 1], out[place - 1]
+                place -= 1
+            lowest[place], out[place] = costs[m], m

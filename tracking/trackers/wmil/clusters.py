@@ -13,6 +13,9 @@ from tracking.trackers.wmil.superpixels import Superpixels
 
 MOST_SHIFTS = 12
 
+SURROUNDINGS = 4.0
+"""How many times the box's size is retained, however wide the search was."""
+
 
 @dataclass(frozen=True)
 class RetainedFrame:
@@ -25,7 +28,7 @@ class RetainedFrame:
     """Each superpixel's area inside the box."""
     outside: Floats
     colours: NDArray[np.uint8]
-    """Each superpixel's mean colour, for display only."""
+    """For display only."""
     picture: Frame
     """The region, for display only."""
 
@@ -33,8 +36,8 @@ class RetainedFrame:
     def of(cls, index: int, pose: Pose, region: Region, picture: Frame, superpixels: Superpixels) -> "RetainedFrame":
         areas = superpixels.areas
         inside = np.bincount(superpixels.labels[region.window(pose)].ravel(), minlength=len(areas)).astype(np.float32)
-        used = areas > 0
-        colours = superpixels.means(picture)[used].astype(np.uint8)
+        used = np.bincount(superpixels.labels[region.window(pose, SURROUNDINGS)].ravel(), minlength=len(areas)) > 0
+        colours = superpixels.colours[used]
         return cls(index, pose, superpixels.features[used], inside[used], (areas - inside)[used], colours, picture)
 
 

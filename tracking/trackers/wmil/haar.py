@@ -22,6 +22,8 @@ CHANNELS = (
 SIZES = 2
 """A rectangle is small, or twice as wide and high. Each kind of plane is pooled once at each size."""
 
+LARGE_SHARE = 0.35
+
 
 @dataclass(frozen=True)
 class Rectangle:
@@ -50,7 +52,7 @@ class HaarPool:
         groups = math.ceil(settings.pool_size / sum(lanes)) * len(lanes)
         kinds = np.arange(groups) % len(lanes)
         fewest, most = (1, 1) if settings.single_rectangles else (2, 4)
-        large = random.random((groups, most)) < settings.large_share
+        large = random.random((groups, most)) < LARGE_SHARE
         shares = math.sqrt(target[0] * target[1]) / np.array(target)
         small = settings.rectangle_size * shares
         # The R2 sequence spreads the rectangles evenly, where independent draws would leave gaps.
@@ -86,15 +88,20 @@ class HaarPool:
         ]
 
 
+def small_side(settings: WmilParameters) -> float:
+    """A small rectangle's side, in pixels of a feature plane."""
+    return settings.rectangle_size * settings.resolution / STRIDE
+
+
 def haar_planes(region: Region, picture: Frame, confidence: Floats, settings: WmilParameters) -> Floats:
     """Every channel's mean over a small and a large rectangle, at every place in the region."""
     box = (region.target[0] / STRIDE, region.target[1] / STRIDE)
-    side = settings.rectangle_size * settings.resolution / STRIDE
+    side = small_side(settings)
     planes = np.empty((SIZES * (3 if settings.gradients else 1), *confidence.shape, LANES), np.float32)
-    pooled(shades(picture, confidence, box, settings.chroma, 1.0), side, side, planes[0])
+    pooled(shades(picture, confidence, box, 1.0), side, side, planes[0])
     if settings.gradients:
         for kind, plane in enumerate(orientations(region.image), 1):
-            planes[kind * SIZES] = normalised(pooled(plane, side, side), (2 * side, 2 * side), settings.clip)
+            planes[kind * SIZES] = normalised(pooled(plane, side, side), (2 * side, 2 * side))
     for small, large in zip(planes[::SIZES], planes[1::SIZES], strict=True):
         pooled(small, math.sqrt(3) * side, math.sqrt(3) * side, large)
     return planes

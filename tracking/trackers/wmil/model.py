@@ -6,16 +6,21 @@ import numpy as np
 
 from tracking.geometry import Frame
 from tracking.trackers.search.channels import SHADES
+from tracking.trackers.search.compiled import LANES
+from tracking.trackers.search.course import CLEAR_CONTRAST
 from tracking.trackers.search.poses import Floats, Indices, Pose, Poses
 from tracking.trackers.search.records import Model, View
-from tracking.trackers.search.region import STRIDE, Region, Stencil
+from tracking.trackers.search.region import STRIDE, Region, Stencil, pooled
 from tracking.trackers.wmil.clusters import Clusters, RetainedFrame, nearest_center, superpixel_confidence
-from tracking.trackers.wmil.haar import HaarPool, haar_planes
+from tracking.trackers.wmil.haar import HaarPool, haar_planes, small_side
 from tracking.trackers.wmil.parameters import WmilParameters
 from tracking.trackers.wmil.superpixels import Superpixels, segment
 from tracking.trackers.wmil.weak import Gaussians, WeakClassifiers, log_ratios
 
 MAP_PART = "superpixel map"
+
+NEGATIVE_RING = (0.25, 0.9)
+"""Where the negatives lie when the radii are relative, in target sizes."""
 
 _SPOTS = (np.arange(5) - 2) / 5
 INSIDE = Stencil(
@@ -44,7 +49,7 @@ class Scene:
         templates: Floats,
         settings: WmilParameters,
     ) -> "Scene":
-        margin = (max(reach, settings.negative_outer) + settings.context / 2) * settings.resolution
+        margin = (max(reach, NEGATIVE_RING[1]) + settings.context / 2) * settings.resolution
         region = Region.around(frame, pose, target, (margin, margin))
         picture, step = region.reduced(), max(settings.superpixel_size * settings.resolution / STRIDE, 2.0)
         return cls(
@@ -65,6 +70,8 @@ class Strong:
     negative: Gaussians
     first: Gaussians
     """The positive Gaussians of the first frame."""
+    frames: int
+    """How many frames it has learned from."""
     weak: WeakClassifiers
     selected: Indices
 
@@ -92,7 +99,7 @@ class Evidence:
     """A scene as the clusters see it: the confidence map, and the planes that the Haar-like features read."""
 
     def __init__(self, scene: Scene, clusters: Clusters, settings: WmilParameters) -> None:
-        self.scene = scene
+        self.scene, self._side = scene, small_side(settings)
         self.members, self.distances = nearest_center(scene.superpixels.features, clusters.centers)
         self.confidences = superpixel_confidence(self.distances, clusters.confidences[self.members], settings.eta)
         self.confidence_map = self.confidences.take(scene.superpixels.labels)
@@ -106,12 +113,21 @@ class Evidence:
         means = self.read(INSIDE, poses)
         return means[:, SHADES.index("object")] - means[:, SHADES.index("background")]
 
+    def response_parts(self, pose: Pose) -> Floats:
+        """Each superpixel's share of the response of one pose, which is linear in the confidence map."""
+        labels, count = self.scene.superpixels.labels[..., None], len(self.confidences)
+        areas = []
+        for first in range(0, count, LANES):
+            masks = (labels == np.arange(first, first + LANES)).astype(np.float32)
+            areas.append(self.scene.region.read(pooled(masks, self._side, self._side)[None], INSIDE, pose[None])[0])
+        return np.concatenate(areas)[:count] * self.confidences
+
 
 class WmilView(View):
     def __init__(self, model: WmilModel, evidence: Evidence) -> None:
         self.model, self.evidence, self.region = model, evidence, evidence.scene.region
         self._columns = model.pool.columns[model.strong.selected]
-        self._table = model.strong.weak.table(model.strong.selected)
+        self._table = model.strong.weak.table.take(model.strong.selected, axis=1)
 
     def weak_outputs(self, poses: Poses) -> Floats:
         """h_k(x) for each selected weak classifier: (N, K). Their sum is H_K(x), Eq. 8."""
@@ -124,11 +140,12 @@ class WmilView(View):
         return np.column_stack([weak, self.evidence.responses(poses) * np.float32(settings.map_weight)])
 
     def fit(self, poses: Poses) -> Floats:
-        """The correlation of the whole pool's features with their positive means."""
+        """The correlation of the whole pool's features with their positive means, on the score's scale."""
         pool, template = self.model.pool, self.model.strong.weak.positive
         if not self.model.settings.template_shape:
             return self.score(poses)
         level = pool.channel_means(template.mean)
         wanted = (template.mean - level) / template.sigma
         seen = (self.evidence.read(pool.stencil, poses).take(pool.columns, axis=1) - level) / template.sigma
-        return 2 * (seen @ wanted) / (np.linalg.norm(seen, axis=1) * np.linalg.norm(wanted) + np.float32(1e-9))
+        lengths = np.sqrt(np.einsum("nm,nm->n", seen, seen) * (wanted @ wanted))
+        return CLEAR_CONTRAST * (seen @ wanted) / (lengths + np.float32(1e-9))

@@ -10,7 +10,7 @@ from tracking.trackers.search.parameters import SIZES, SearchParameters
 @dataclass(frozen=True)
 class WmilParameters(SearchParameters):
     pool_size: int = parameter(
-        1600, low=24, high=4000, unit="features", symbol="M", group="Features", fixed=True, off=150,
+        1920, low=24, high=4000, unit="features", symbol="M", group="Features", fixed=True, off=150,
         help="Haar-like features to choose from.",
     )
     selected: int = parameter(
@@ -27,7 +27,7 @@ class WmilParameters(SearchParameters):
     )
     rectangle_size: float = parameter(
         0.14, low=0.05, high=0.5, unit=SIZES, group="Features", advanced=True, fixed=True,
-        help="Side of a small rectangle. A quarter of the rectangles are twice as large.",
+        help="Side of a small rectangle. A third of the rectangles are twice as large.",
     )
     gradients: bool = parameter(
         True, group="Features", advanced=True, fixed=True, off=False,
@@ -38,15 +38,15 @@ class WmilParameters(SearchParameters):
         help="Let features read the superpixel confidence map.",
     )
     retention: float = parameter(
-        0.96, low=0.0, high=1.0, symbol="γ", group="Learning", off=0.8,
+        0.965, low=0.0, high=1.0, symbol="γ", group="Learning", off=0.8,
         help="Share of the positive Gaussians kept at each frame. Lower adapts faster and drifts sooner.",
     )
     negative_retention: float = parameter(
-        0.9, low=0.0, high=1.0, symbol="γ", group="Learning", advanced=True, off=0.8,
+        0.93, low=0.0, high=1.0, symbol="γ", group="Learning", advanced=True, off=0.8,
         help="The same for the negative Gaussians.",
     )
     anchor: float = parameter(
-        0.1, low=0.0, high=1.0, group="Learning", off=0.0,
+        0.18, low=0.0, high=1.0, group="Learning", off=0.0,
         help="Share of the first frame that always stays in the positive Gaussians.",
     )
     sigma_floor: float = parameter(
@@ -58,11 +58,11 @@ class WmilParameters(SearchParameters):
         help="How far a feature's two widths are drawn toward their mean.",
     )
     weak_limit: float = parameter(
-        2.0, low=0.1, high=5.0, symbol="h_k", group="Learning", advanced=True,
+        2.5, low=0.1, high=5.0, symbol="h_k", group="Learning", advanced=True,
         help="The largest vote of one weak classifier. Lower tolerates more occlusion.",
     )
     softness: float = parameter(
-        0.5, low=0.0, high=2.0, unit="× K", group="Learning", advanced=True, off=0.0,
+        0.3, low=0.0, high=2.0, unit="× K", group="Learning", advanced=True, off=0.0,
         help="Divides H inside the bag likelihood, so that selection does not saturate after a few steps.",
     )
     instance_weights: bool = parameter(
@@ -70,7 +70,7 @@ class WmilParameters(SearchParameters):
         help="Weight each positive instance by the superpixel confidence within it. Off weights all alike.",
     )
     sharpness: float = parameter(
-        4.0, low=1.0, high=50.0, group="Bags", advanced=True, off=1.0,
+        8.0, low=1.0, high=50.0, group="Bags", advanced=True, off=1.0,
         help="Power to which the instance weights are raised, so that they differ more.",
     )
     positives: int = parameter(
@@ -106,7 +106,7 @@ class WmilParameters(SearchParameters):
         help="Weight in a particle's score of the weak classifiers. At 0 the box follows the confidence map alone.",
     )
     superpixel_size: float = parameter(
-        0.2, low=0.1, high=0.6, unit=SIZES, group="Superpixels",
+        0.18, low=0.1, high=0.6, unit=SIZES, group="Superpixels",
         help="Typical side of a superpixel.",
     )
     compactness: float = parameter(
@@ -126,7 +126,7 @@ class WmilParameters(SearchParameters):
         help="How fast a superpixel's confidence fades with distance from its cluster's centre.",
     )
     background_weight: float = parameter(
-        0.3, low=0.05, high=1.0, group="Superpixels", advanced=True, off=1.0,
+        0.2, low=0.05, high=1.0, group="Superpixels", advanced=True, off=1.0,
         help="Weight of a cluster's area outside the box, which is about ten times the area inside.",
     )
     update_interval: int = parameter(
@@ -157,14 +157,17 @@ class WmilParameters(SearchParameters):
         35.0, low=0.0, high=200.0, unit="pixels", group="Recovery", advanced=True,
         help="The jump that the paper's drift test needs.",
     )
-    large_share: float = parameter(0.25, help="")  #T
-    negative_inner: float = parameter(0.25, help="")  #T
-    negative_outer: float = parameter(0.9, help="")  #T
-    retain_every: int = parameter(1, help="")  #T
 
 
 # fmt: on
 
 _STATED = {"temperature": 0.0, "scale_step": 0.0, "recovery": True}
-_UNSTATED = {"reach": 0.6, "recovery_reach": 1.2, "positives": 40, "negatives": 40, "rectangle_size": 0.2}
+_UNSTATED = {
+    "reach": 0.6,
+    "recovery_reach": 1.2,
+    "positives": 40,
+    "negatives": 40,
+    "rectangle_size": 0.2,
+    "sigma_floor": 0.04,
+}
 WmilParameters.presets = {"tuned": {}, "paper": WmilParameters.extensions_off() | _STATED | _UNSTATED}

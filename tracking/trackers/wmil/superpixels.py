@@ -25,10 +25,8 @@ class Superpixels:
     areas: Floats
     features: Floats
     """f: (superpixels, length)"""
-
-    def means(self, plane: NDArray[np.generic]) -> Floats:
-        """Each superpixel's mean of a (rows, columns, channels) plane."""
-        return _describe(self.labels, len(self.areas), plane.astype(np.float32), _FLAT)
+    colours: NDArray[np.uint8]
+    """Each superpixel's RGB colour."""
 
 
 def draw_templates(count: int, random: np.random.Generator) -> Floats:
@@ -51,8 +49,8 @@ def segment(
     """Superpixels about `step` pixels of `picture` across, with the Haar-like feature or one of Table 4's others."""
     lab = cv2.cvtColor(picture, cv2.COLOR_RGB2Lab).astype(np.float32)
     lab[..., 0] *= 100 / 255
-    labels = slic(np.ascontiguousarray(lab.transpose(2, 0, 1)), step, compactness)
-    areas = np.bincount(labels.ravel()).astype(np.float32)
+    labels, centres = slic(np.ascontiguousarray(lab.transpose(2, 0, 1)), step, compactness)
+    areas = np.bincount(labels.ravel(), minlength=len(centres)).astype(np.float32)
     if feature == "haar":
         features = _describe(labels, len(areas), lab, templates) * np.float32(0.01 / np.sqrt(len(templates)))
     elif feature == "grey":
@@ -63,7 +61,8 @@ def segment(
         quadrants = np.kron(np.eye(4).reshape(4, 2, 2), np.ones((TEMPLATE_SIDE // 2,) * 2)).astype(np.float32) + 1e-3
         features = _describe(labels, len(areas), orientations(region.image)[1], quadrants)
         features = np.sqrt(features / (features.sum(axis=1, keepdims=True) + 1)) * np.float32(0.12)
-    return Superpixels(labels, areas, features)
+    colours = cv2.cvtColor((centres[None] * (2.55, 1, 1)).astype(np.uint8), cv2.COLOR_Lab2RGB)[0]
+    return Superpixels(labels, areas, features, colours)
 
 
 def _hsi_bins(picture: Frame) -> Floats:
@@ -76,9 +75,10 @@ def _hsi_bins(picture: Frame) -> Floats:
 
 
 @compiled
-def slic(lab: Floats, step: float, compactness: float) -> Labels:
+def slic(lab: Floats, step: float, compactness: float) -> tuple[Labels, Floats]:
     """SLIC: k-means on (3, rows, columns) colour and position, each centre looking one step around itself.
 
+    Returns the labels and each centre's colour.
     scikit-image's gives superpixels of the same quality, but takes as long as all the rest of a frame.
     """
     _, rows, columns = lab.shape
@@ -87,6 +87,7 @@ def slic(lab: Floats, step: float, compactness: float) -> Labels:
     for y in range(rows):
         for x in range(columns):
             labels[y, x] = y * down // rows * across + x * across // columns
+    colours = np.zeros((down * across, 3), np.float32)
     stiffness = np.float32((compactness / step) ** 2)
     for _ in range(SLIC_ROUNDS - 1):
         sums = np.zeros((down * across, 6), np.float32)
@@ -105,6 +106,7 @@ def slic(lab: Floats, step: float, compactness: float) -> Labels:
                 continue
             share = np.float32(1) / sums[centre, 5]
             light, a, b = sums[centre, 0] * share, sums[centre, 1] * share, sums[centre, 2] * share
+            colours[centre, 0], colours[centre, 1], colours[centre, 2] = light, a, b
             cy, cx = sums[centre, 3] * share, sums[centre, 4] * share
             for row in range(np.uintp(max(cy - step + 1, 0)), np.uintp(min(cy + step + 1, rows))):
                 for column in range(np.uintp(max(cx - step + 1, 0)), np.uintp(min(cx + step + 1, columns))):
@@ -114,7 +116,7 @@ def slic(lab: Floats, step: float, compactness: float) -> Labels:
                     closer = distance < nearest[row, column]
                     labels[row, column] = np.int32(centre) if closer else labels[row, column]
                     nearest[row, column] = min(distance, nearest[row, column])
-    return labels
+    return labels, colours
 
 
 @compiled

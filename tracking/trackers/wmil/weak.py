@@ -34,16 +34,12 @@ class WeakClassifiers:
     negative: Gaussians
     limit: float
 
-    def table(self, features: Indices) -> Floats:
+    @property
+    def table(self) -> Floats:
+        """(5, M): what `log_ratios` needs of each."""
         positive, negative = self.positive, self.negative
-        rows = (
-            positive.mean,
-            1 / positive.sigma,
-            negative.mean,
-            1 / negative.sigma,
-            np.log(negative.sigma / positive.sigma),
-        )
-        return np.ascontiguousarray(np.stack(rows)[:, features])
+        spread = np.log(negative.sigma / positive.sigma)
+        return np.array([positive.mean, 1 / positive.sigma, negative.mean, 1 / negative.sigma, spread])
 
 
 @compiled

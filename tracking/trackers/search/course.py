@@ -1,0 +1,106 @@
+"""Where the target has been and how well it has scored: the motion model, and the yardstick for a loss."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracking.trackers.protocol import Status
+from tracking.trackers.search.parameters import SearchParameters
+from tracking.trackers.search.poses import Pose, confined, shifted, size_of
+from tracking.trackers.search.records import Search, View
+
+LEAST_USUAL = 0.05
+FIRST_USUAL = 0.65
+"""No later frame matches the model as well as the one that it was trained on."""
+
+USUAL_RATE = 0.03
+LOST_RATE = 0.015
+LOST_FLOOR = 0.7
+"""While lost, the usual score sinks to this share of what it was, so that a changed target is taken back."""
+
+CLEAR_CONTRAST = 2.0
+"""How far above the background both trackers score a target in clear view."""
+
+ASPECT_PULL = 0.01
+RECHECK_EVERY = 3
+
+
+@dataclass(frozen=True)
+class Course:
+    first: Pose
+    pose: Pose
+    frame_shape: tuple[int, ...]
+    usual: float = 1.0
+    """How far above the background the recent frames have scored."""
+    usual_when_seen: float = 1.0
+    velocity: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
+    agitation: float = 0.0
+    """The longest recent jump, in target sizes."""
+    status: Status = Status.TRACKING
+    frames_seen: int = 0
+    frames_held: int = 0
+    """For how long recovery has been searching."""
+    rechecks_left: int = 0
+
+    def calibrated(self, search: Search[View]) -> "Course":
+        """Take the first frame's search as the yardstick."""
+        usual = max(FIRST_USUAL * search.contrast, LEAST_USUAL)
+        return replace(self, usual=usual, usual_when_seen=usual)
+
+    def expected(self, settings: SearchParameters) -> Pose:
+        return shifted(self.pose, settings.momentum * self.velocity[None])[0]
+
+    def reach(self, settings: SearchParameters) -> float:
+        """Wider after long jumps, and on some frames after a poor score, in case the box has left the target."""
+        reach = min(max(settings.reach, settings.adaptive_reach * self.agitation), 2 * settings.reach)
+        recheck = settings.recovery and self.rechecks_left and self.rechecks_left % RECHECK_EVERY == 0
+        return max(reach, settings.recovery_reach) if recheck else reach
+
+    def after(self, search: Search[View], status: Status, held: bool, settings: SearchParameters) -> "Course":
+        pose = self._held_pose(search, settings) if held else self._found_pose(search, settings)
+        jump, lost = search.jump / size_of(pose), status is Status.LOST
+        smooth = status in (Status.TRACKING, Status.UNCERTAIN) and jump < 1.3 * settings.reach
+        rate = LOST_RATE if lost else max(USUAL_RATE, 1 / (2 + self.frames_seen))
+        least = max(LOST_FLOOR * self.usual_when_seen * lost, LEAST_USUAL)
+        usual = max(self.usual + rate * (search.contrast - self.usual), least)
+        doubtful = (
+            search.strength < settings.uncertain_below
+            and self.rechecks_left <= settings.recheck_frames - RECHECK_EVERY + 1
+        )
+        return replace(
+            self,
+            pose=confined(pose, self.first, self.frame_shape),
+            usual=usual,
+            usual_when_seen=self.usual_when_seen if lost else usual,
+            velocity=(self.velocity + (pose[:2] - self.pose[:2]) * smooth) / 2,
+            agitation=self.agitation if held else max(0.9 * self.agitation, jump),
+            status=status,
+            frames_seen=self.frames_seen + (not lost),
+            frames_held=self.frames_held + 1 if held else 0,
+            rechecks_left=settings.recheck_frames if doubtful else max(self.rechecks_left - 1, 0),
+        )
+
+    def _found_pose(self, search: Search[View], settings: SearchParameters) -> Pose:
+        """The best pose, with as much of its change of size as its score deserves."""
+        sides = self.pose[2:4] * (search.pose[2:4] / self.pose[2:4]) ** trust(search, settings)
+        pull = (self.first[2] * sides[1] / (self.first[3] * sides[0])) ** ASPECT_PULL if settings.aspect_step else 1
+        return np.array([search.pose[0], search.pose[1], sides[0] * pull, sides[1] / pull, search.pose[4]])
+
+    def _held_pose(self, search: Search[View], settings: SearchParameters) -> Pose:
+        """The last pose, unless a faint match nearby may be the target, changed in looks."""
+        if search.strength > settings.follow_above and search.jump < size_of(self.pose) / 2:
+            return np.concatenate([search.pose[:2], self.pose[2:]])
+        return self.pose
+
+
+def trust(search: Search[View], settings: SearchParameters) -> float:
+    """How much a frame counts, from 0 to 1."""
+    return float(min(max(search.strength, 0.1), 1) ** settings.caution)
+
+
+def confidence(search: Search[View]) -> float:
+    """From 0 to 1. The usual score alone would not do: it adapts to whatever the box has settled on."""
+    level = search.contrast / math.sqrt(search.usual * CLEAR_CONTRAST)
+    return 0.5 + 0.5 * math.tanh(4 * (level - 0.55))
