@@ -6,7 +6,6 @@ Labels come from the scene's settings and geometry alone: nothing here looks at 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from tracking.runs import Run
 from tracking.sequences.scenes import Scene
 from tracking.trackers.mkb.tracker import MkbTracker
 from tracking.trackers.registry import register
-from tracking.trackers.search.records import Search
+from tracking.trackers.search.records import Examples, Search
 from tracking.trackers.search.tracker import Lesson, SearchTracker
 from tracking.trackers.wmil.tracker import WmilTracker
 
@@ -39,13 +38,16 @@ class Mistaught(SearchTracker[Any, Any, Any]):
         decoy, before = vars(self).pop("decoy", None), self.model
         if decoy is None:
             return super().learn(search, random)
-        for repeat in count():
+        taught: list[Any] = []
+        while True:
             lesson = super().learn(decoy, random)
             self.model = lesson.model
-            if repeat >= REPEATS and lesson.events:
+            taught.append(lesson.examples)
+            if len(taught) > REPEATS and lesson.events:
                 break
         self.model = before
-        return lesson
+        poses, positive = zip(*((each.poses, each.positive) for each in taught), strict=True)
+        return replace(lesson, examples=Examples(np.concatenate(poses), np.concatenate(positive)))
 
 
 class MistaughtMkb(Mistaught, MkbTracker):

@@ -9,14 +9,14 @@ import numpy as np
 from tracking.analysis.drift.blame import Hindsight
 from tracking.analysis.drift.episode import Cause, Duel, Episode, Evidence
 from tracking.analysis.drift.scoring import Replayed, Yardstick, best_fit, can_score, parts_at, replayed
-from tracking.analysis.drift.spans import GOOD, OFF, STEADY, Span, absences, find_spans, true_boxes
+from tracking.analysis.drift.spans import GOOD, OFF, RECENT, STEADY, Span, absences, find_spans, stretches, true_boxes
 from tracking.analysis.drift.stored import stored
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box, Boxes, centers, intersection, overlap
 from tracking.runs import Run
 from tracking.runs.threads import one_thread
 from tracking.trackers.baselines.particle_filter import ParticleFilterInternals
-from tracking.trackers.protocol import Status
+from tracking.trackers.protocol import Event, Status
 from tracking.trackers.search.poses import Pose, box_of, boxes_of
 from tracking.trackers.search.records import SearchInternals
 
@@ -64,7 +64,7 @@ def _suspicion(run: Run, span: Span) -> Episode:
     sign = f"its confidence fell to {run.confidences[during].min():.2f}"
     if lost := run.statuses[during].count(Status.LOST):
         sign += f" and it reported the target lost on {lost} frame{'s' * (lost > 1)}"
-    sentence = f"The tracker may have lost the target: {sign}, but without ground truth there is no true box to score."
+    sentence = f"The tracker may have lost the target: {sign}, but there is no true box to check that against."
     return Episode(**vars(span), cause=Cause.UNCLEAR, explanation=sentence, evidence=Evidence(span.loss))
 
 
@@ -75,10 +75,10 @@ class Inquiry:
         self.run, self.span, self.truth = run, span, true_boxes(run)
         self.absent = absences(run)
         during = slice(span.start, span.loss + 1)
-        astray = np.flatnonzero(alignment(run.boxes[during], self.truth[during]) < GOOD)
-        self.frame = span.start + int(astray[0]) if len(astray) else span.loss
+        astray = span.start + np.flatnonzero(alignment(run.boxes[during], self.truth[during]) < GOOD)
+        self.frame = next((frame for frame in astray.tolist() if not run.recipe.box_at(frame)), span.loss)
         """The first frame on which the box was plainly in the wrong place."""
-        self.scorable = can_score(run) and bool(visible(self.truth[self.frame])) and not run.recipe.box_at(self.frame)
+        self.scorable = can_score(run) and bool(visible(self.truth[self.frame]))
         self.evidence = Evidence(self.frame)
 
     def episode(self) -> Episode:
@@ -148,21 +148,25 @@ class Inquiry:
     def absence(self) -> Verdict | None:
         """The ground truth itself has the target out of sight, by the time of the loss or soon after it."""
         span = self.span
-        gone = span.start + np.flatnonzero(self.absent[span.start : span.loss + 2 * STEADY])
-        if not len(gone):
+        since, until = max(span.start, span.loss - RECENT), span.loss + 2 * STEADY
+        gaps = [(first, stop) for first, stop in stretches(self.absent) if stop >= since and first < until]
+        if not gaps:
             return self._out_of_frame()
-        if gone[0] > span.loss and (self._wrong_size() or self._leapt()):
+        first, count = gaps[0][0], gaps[0][1] - gaps[0][0]
+        if first > span.loss and (self._wrong_size() or self._leapt()):
             return None
-        first = int(gone[0])
-        count = int(np.append(self.absent[first:], False).argmin())
         if count < STEADY and self.rival_is_lookalike:
             return None
-        self.evidence = Evidence(first + min(count // 2, STEADY))
+        self.evidence = Evidence(first + count // 2)
         if first + count == len(self.run):
             return Cause.HIDDEN, f"The target went out of sight on frame {first}, and the box stayed on something else."
+        learned = can_score(self.run) and any(
+            Event.PAUSED not in each for each in self.run.events[first : first + count]
+        )
+        meanwhile = "the tracker went on learning from what was in its box, " * learned
         return Cause.HIDDEN, (
             f"The target was out of sight for {count} frame{'s' * (count > 1)} from frame {first}, "
-            "and the box was somewhere else when it came back."
+            f"{meanwhile}and the box did not follow it when it came back."
         )
 
     def size(self) -> Verdict | None:
@@ -210,7 +214,7 @@ class Inquiry:
             return None
         self.evidence = replace(self.evidence, update=blame.update)
         return Cause.BAD_UPDATE, (
-            f"An earlier model would have kept the target on frame {self.frame}, but the update on frame "
+            f"An earlier model gives the target a clear lead on frame {self.frame}, but the update on frame "
             f"{blame.update} learned a “target” that was {blame.background:.0%} background."
         )
 
@@ -244,18 +248,20 @@ class Inquiry:
         )
 
     def unclear(self) -> Verdict:
+        if not visible(self.run.boxes[self.frame]):
+            return Cause.UNCLEAR, f"The result has no box on frame {self.frame}, although the target was in view."
         if not self.scorable:
             return Cause.UNCLEAR, (
                 f"The target was in view and the box had about the right size on frame {self.frame}, "
                 "and this tracker cannot show how it would have scored the true box."
             )
         return Cause.UNCLEAR, (
-            f"On frame {self.frame} the target had {self._scores()} for the box chosen, "
+            f"On frame {self.frame} the target met the chosen box with {self._scores()}, "
             "and neither the search, the size nor an update accounts for the loss."
         )
 
     def _scores(self) -> str:
-        return f"a score of {self.duel.true_score:.2f} against {self.duel.rival_score:.2f}"
+        return f"a score of {self.duel.true_score:.2f} against {self.duel.rival_score:.2f}".replace("-", "−")
 
     def _wrong_size(self) -> bool:
         """The smaller box lay within the larger, and could not have overlapped it well wherever it lay."""

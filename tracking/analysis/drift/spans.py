@@ -38,12 +38,16 @@ class Span:
     recovery: int | None
     """The frame on which the target was back in the box, if that happened."""
     suspected: bool
-    """True if there is no ground truth, and only the tracker's own signals speak of a loss."""
+    """True where there is no ground truth, and only the tracker's own signals speak of a loss."""
 
 
 def find_spans(run: Run) -> list[Span]:
     """The run's episodes without their causes, which costs no replay."""
-    return list(_measured(run) if has_truth(run) else _suspected(run))
+    if not has_truth(run):
+        return list(_suspected(run, 0, len(run)))
+    unlabelled = stretches(~visible(true_boxes(run)) & ~absences(run))
+    suspected = [span for start, stop in unlabelled for span in _suspected(run, start, stop)]
+    return sorted([*_measured(run), *suspected], key=lambda span: span.start)
 
 
 def has_truth(run: Run) -> bool:
@@ -107,15 +111,17 @@ def _good_frames(overlaps: Vector, loss: int) -> int:
     return int(good[-1]) + 1 if len(good) else min(STEADY, loss)
 
 
-def _suspected(run: Run) -> Iterator[Span]:
+def _suspected(run: Run, first: int, stop: int) -> Iterator[Span]:
     lost = np.array(run.statuses) == Status.LOST
     sure = (run.confidences >= SURE) & ~lost
-    earliest = 0
-    for loss, recovery in _losses(lost | (run.confidences < DOUBTFUL), sure, least=2):
+    doubt = lost | (run.confidences < DOUBTFUL)
+    doubt[:first] = False
+    earliest = first
+    for loss, recovery in _losses(doubt[:stop], sure[:stop], least=2):
         start = loss
         while start > max(earliest, loss - RECENT) and not sure[start - 1]:
             start -= 1
-        yield Span(start, loss, (recovery or len(run)) - 1, recovery, suspected=True)
+        yield Span(start, loss, (recovery or stop) - 1, recovery, suspected=True)
         earliest = recovery or 0
 
 

@@ -24,7 +24,7 @@ from tracking.runs import Run
 from tracking.trackers.mkb.parameters import SVM_NAMES
 from tracking.trackers.search.poses import pose_of
 
-HEIGHT = 300
+HEIGHT = 320
 SHOWN_PARTS = 10
 AROUND = 25
 """Frames charted before an onset and after a loss."""
@@ -60,7 +60,11 @@ def _unsampled(board: Board, run: Run, episode: Episode) -> Table:
 def _outscored(board: Board, run: Run, episode: Episode) -> Table:
     duel = episode.evidence.duel
     assert duel
-    _patches(board, (0, 0, 250, HEIGHT), run, episode.evidence.frame, duel)
+    frame, tall = episode.evidence.frame, aspect_of(duel.true_box) < 0.7
+    height = HEIGHT if tall else min(80 + 113 / aspect_of(duel.true_box), 185)
+    _patches(board, (0, 0, 250, height), run, frame, duel)
+    if not tall:
+        closeup(board, (0, height, 244, HEIGHT - height), "", run, frame)
     leaning, svms = duel.rival_parts - duel.true_parts, duel.names == SVM_NAMES
     voting = np.flatnonzero((duel.rival_parts != 0) | (duel.true_parts != 0))
     shown = voting[np.argsort(-np.abs(leaning[voting]), kind="stable")[: len(SVM_NAMES) if svms else SHOWN_PARTS]]

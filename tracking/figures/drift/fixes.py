@@ -7,7 +7,7 @@ from tracking.analysis.drift import FixSearch
 from tracking.analysis.drift.spans import BACK
 from tracking.figures import style
 
-ROW_HEIGHT = 30
+ROW_HEIGHT = 32
 COLORS = {"cure": style.TRUTH, "may be luck": style.OBJECT, "no better": style.FAILURE, "control": style.NEUTRAL}
 
 

@@ -13,16 +13,20 @@ from tracking.figures.shapes import Rect, Shape
 from tracking.geometry import Box, Boxes
 from tracking.runs import Run
 
-STRIP_HEIGHT = 116
+STRIP_HEIGHT = 132
 BEFORE, AFTER = 8, 15
 
 
-def episode_filmstrip(run: Run, episode: Span) -> go.Figure:
-    """The episode from just before its onset to its recovery or its end. A picture's `customdata` is its frame."""
+def episode_filmstrip(run: Run, episode: Span, fork: Run | None = None) -> go.Figure:
+    """The episode from just before its onset to its recovery or its end, with a fork's box if one is given."""
     moments, board = _moments(run, episode), Board(STRIP_HEIGHT)
     pitch = WIDTH / 5
     for position, (frame, name) in enumerate(moments.items()):
-        sheet = closeup(board, (position * pitch, 0, pitch - 5, STRIP_HEIGHT), f"{name} <b>{frame}</b>", run, frame)
+        other = [Rect(fork.step(frame).box, style.run_color(1), angle=fork.angles[frame], width=4)] if fork else []
+        area = position * pitch, 0, pitch - 5, STRIP_HEIGHT
+        sheet = closeup(
+            board, area, f"{name} <b>{frame}</b>", run, frame, *other, around=other[0].box if other else None
+        )
         x, y, width, height = sheet.window
         for across in (0.2, 0.5, 0.8):
             sheet.spot(x + across * width, y + height / 2, f"Go to frame {frame}", str(frame))
@@ -51,7 +55,9 @@ def enclosing(boxes: Boxes, scale: float = 1.0) -> Box:
 def _moments(run: Run, episode: Span) -> dict[int, str]:
     """Up to five frames. Where two moments share one, the more telling name stays."""
     hidden = episode.start + np.flatnonzero(absences(run)[episode.start : episode.loss + 1])
-    middle = {int(np.median(hidden)): "Hidden"} if len(hidden) else {min(episode.loss + AFTER, episode.end): "Later"}
+    middle = (
+        {int(hidden[len(hidden) // 2]): "Hidden"} if len(hidden) else {min(episode.loss + AFTER, episode.end): "Later"}
+    )
     ending = {episode.end: "End"} if episode.recovery is None else {episode.recovery: "Recovery"}
     loss = "Doubt" if episode.suspected else "Loss"
     named = {max(episode.start - BEFORE, 0): "Before", **middle, **ending, episode.start: "Onset"}

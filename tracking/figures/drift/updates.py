@@ -9,10 +9,12 @@ from tracking.analysis.drift.spans import absences, has_truth, true_boxes
 from tracking.figures import style
 from tracking.figures.inspection.board import WIDTH, Board, aspect_of, patch
 from tracking.figures.inspection.sheet import Tile
+from tracking.figures.shapes import Dots, Rect, Shape
 from tracking.runs import Run
+from tracking.trackers.search.poses import box_of
 
 MOST_TILES = 12
-EXAMPLES_HEIGHT = 236
+EXAMPLES_HEIGHT = 250
 
 
 def update_timeline(run: Run) -> go.Figure:
@@ -59,7 +61,7 @@ def update_examples(run: Run, update: Update) -> go.Figure:
     for row, (positive, name, mistaken, other) in enumerate(sides):
         count = int((learned.positive == positive).sum())
         title = f"<b>Learned as {name}</b>: {count} example{'s' * (count != 1)}"
-        title += "" if np.isnan(mistaken) else f", of which <b>{mistaken:.0%}</b> was really {other}"
+        title += "" if np.isnan(mistaken) else f". Really {other}: <b>{mistaken:.0%}</b> of their area"
         tiles = example_tiles(run, learned, positive, MOST_TILES if aspect < 1.3 else 8)
         board.sheet((0, row * half, WIDTH, half), title).tiles(tiles, aspect)
     columns = dict(zip("xywh", learned.boxes.T, strict=True))
@@ -69,17 +71,29 @@ def update_examples(run: Run, update: Update) -> go.Figure:
 
 
 def example_tiles(run: Run, learned: Learned, positive: bool, most: int) -> list[Tile]:
-    """An even choice from one side's examples, the most mistaken first."""
+    """An even choice from one side's examples, the most mistaken first, each over the share of it that is wrong."""
     shares = learned.target_shares(true_boxes(run), absences(run))
+    wrong = 1 - shares if positive else shares
     side = np.flatnonzero(learned.positive == positive)
-    side = side[np.argsort(shares[side] if positive else -shares[side], kind="stable")]
+    side = side[np.argsort(-wrong[side], kind="stable")]
     chosen = side[np.unique(np.linspace(0, len(side) - 1, min(most, len(side))).round().astype(int))]
     pixels = {frame: run.sequence[frame] for frame in np.unique(learned.frames[chosen])}
     tiles = []
     for example in chosen:
-        frame, share = learned.frames[example], shares[example]
+        frame, share = learned.frames[example], wrong[example]
         caption = "" if np.isnan(share) else f"{share:.0%}"
-        tip = f"frame {frame}" + (caption and f": {caption} on the target")
+        tip = f"frame {frame}" + (caption and f": {caption} {'background' if positive else 'target'}")
         color = style.OBJECT if positive else style.BACKGROUND
         tiles.append(Tile(patch(pixels[frame], learned.poses[example]), color, tip, caption))
     return tiles
+
+
+def example_shapes(learned: Learned, frame: int) -> list[Shape]:
+    """The examples cut from one frame: as boxes, or as their centres where boxes would hide the target."""
+    here, shapes = learned.frames == frame, list[Shape]()
+    for side, color in ((here & ~learned.positive, style.BACKGROUND), (here & learned.positive, style.OBJECT)):
+        if here.sum() > MOST_TILES:
+            shapes.append(Dots(learned.poses[side, :2], color, radius=2))
+        else:
+            shapes += [Rect(box_of(pose), color, angle=pose[4], width=1.5) for pose in learned.poses[side]]
+    return shapes

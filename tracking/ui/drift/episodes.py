@@ -7,8 +7,9 @@ import streamlit as st
 
 from tracking import figures
 from tracking.analysis.drift import Episode, find_episodes, find_spans
-from tracking.analysis.drift.spans import OFF, STEADY, has_truth
+from tracking.analysis.drift.spans import OFF, STEADY, has_truth, true_boxes
 from tracking.analysis.drift.stored import analysis_key, peek
+from tracking.analysis.metrics import visible
 from tracking.runs import Run, jobs
 from tracking.ui import state
 from tracking.ui.charts import chart
@@ -63,17 +64,21 @@ def chosen_episode(run: Run) -> Episode | None:
 
 def episode_screen(run: Run, episode: Episode | None, **options: Any) -> Screen:
     """The run with its episodes marked, over the chosen one's filmstrip."""
-    below = partial(_filmstrip, run, episode) if episode else None
+    below = partial(filmstrip, run, episode) if episode else None
     return Screen([run], {"marks": figures.episode_marks(run), **options}, below)
 
 
-def _filmstrip(run: Run, episode: Episode) -> None:
+def filmstrip(run: Run, episode: Episode, fork: Run | None = None) -> None:
     def seek(point: dict[str, Any]) -> None:
         state.set_frame(int(point["customdata"]))
 
-    identity = analysis_key(run), episode.start
+    identity = analysis_key(run), episode.start, fork and fork.key
     chart(
-        partial(figures.episode_filmstrip, run, episode), key="filmstrip", cache=identity, stretch=True, on_click=seek
+        partial(figures.episode_filmstrip, run, episode, fork),
+        key="filmstrip",
+        cache=identity,
+        stretch=True,
+        on_click=seek,
     )
 
 
@@ -86,7 +91,9 @@ def _title(episode: Episode, number: int, count: int) -> str:
 
 def _nothing_found(run: Run) -> None:
     if has_truth(run):
-        lead("This run held its target", f"Its overlap never stayed under {OFF} for {STEADY} frames in a row.")
+        boxed = int(visible(true_boxes(run)).sum())
+        where = "Its" if boxed == len(run) else f"On the {boxed:,} frames with a true box, its"
+        lead("This run held its target", f"{where} overlap never stayed under {OFF} for {STEADY} frames in a row.")
         st.caption("To study a failure, try a paper preset, or a scene that breaks it.")
         st.button("Show one that fails", icon=":material/troubleshoot:", on_click=_open_example)
         return

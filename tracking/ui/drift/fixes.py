@@ -13,7 +13,7 @@ from tracking.runs import Run, cache, jobs
 from tracking.runs.jobs import Job
 from tracking.ui import state
 from tracking.ui.charts import chart
-from tracking.ui.drift.episodes import chosen_episode, episode_screen
+from tracking.ui.drift.episodes import chosen_episode, episode_screen, filmstrip
 from tracking.ui.drift.forks import outcome
 from tracking.ui.drift.screen import Screen, draw_truth_button, lead, open_fork, show_view
 from tracking.ui.notices import plain
@@ -41,7 +41,7 @@ def fix_view(run: Run) -> Screen:
         stretch=True,
         on_click=lambda point: state.set_linked("remedy", [*trials, ""][min(point["curve"], len(trials))]),
     )
-    return _preview(run, trial, list(trials)) or episode_screen(run, episode)
+    return _preview(run, episode, trial, list(trials)) or episode_screen(run, episode)
 
 
 def _search(run: Run, episode: Episode) -> FixSearch | None:
@@ -73,7 +73,7 @@ def _search(run: Run, episode: Episode) -> FixSearch | None:
     return background("Trying remedies", submit, key="fix-{}-{}".format(*key), preview=so_far)
 
 
-def _preview(run: Run, trial: Trial, titles: list[str]) -> Screen | None:
+def _preview(run: Run, episode: Episode, trial: Trial, titles: list[str]) -> Screen | None:
     """One remedy's fork over the whole clip, beside the run."""
     recipe = trial.remedy.recipe(run, trial.typical_seed)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
@@ -89,9 +89,9 @@ def _preview(run: Run, trial: Trial, titles: list[str]) -> Screen | None:
     if forks is None:
         return None
     fork = forks[0]
-    st.caption(f"In the player, on its median seed: {plain(recipe.interventions[-1].label)}. {outcome(fork, run)}")
+    st.markdown(f"Playing on its median seed: {plain(recipe.interventions[-1].label)}. {outcome(fork, run)}")
     if st.session_state.get("remedy-played") != recipe.key:
         st.session_state["remedy-played"] = recipe.key
         state.set_frame(trial.remedy.frame, play=True)
-    options = {"labels": [trial.remedy.title, "Unchanged"], "marks": divergence_marks(fork, run)}
-    return Screen([fork, run], options)
+    options = {"labels": ["Unchanged", trial.remedy.title], "marks": divergence_marks(fork, run)}
+    return Screen([run, fork], options, partial(filmstrip, run, episode, fork))

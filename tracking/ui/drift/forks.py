@@ -10,13 +10,12 @@ import streamlit as st
 from tracking import figures
 from tracking.analysis.drift.audit import update_frames
 from tracking.analysis.drift.remedies import relevant_parameters
-from tracking.analysis.drift.stored import analysis_key, peek
+from tracking.analysis.drift.stored import peek
 from tracking.figures.drift.marks import divergence_marks
 from tracking.figures.inspection.panel import truth_at
 from tracking.geometry import Box
 from tracking.runs import Recipe, Run
 from tracking.ui import state
-from tracking.ui.charts import chart
 from tracking.ui.drift.screen import Screen, lead, open_fork
 from tracking.ui.experiments.choices import views
 from tracking.ui.notices import guarded, plain, show_refusal
@@ -25,7 +24,6 @@ from tracking.ui.parameters import changes_from, parameter_widgets
 from tracking.ui.progress import ensure_runs
 
 FROZEN_FRAMES = 30
-CHART_HEIGHT = 116
 
 Form = tuple[Callable[[], Recipe] | None, dict[str, Any]]
 """What makes the fork, if the form is ready, and options for the player."""
@@ -47,7 +45,7 @@ def fork_view(run: Run) -> Screen:
         return Screen([run], {"marks": figures.episode_marks(run), **options})
     runs = [run, parents[0]]
     options |= {"labels": ["Fork", "Parent"], "marks": divergence_marks(*runs)}
-    return Screen(runs, options, partial(_comparison, runs))
+    return Screen(runs, options)
 
 
 def outcome(fork: Run, parent: Run) -> str:
@@ -77,7 +75,7 @@ def _form(run: Run) -> dict[str, Any]:
     make, options = forms[how][1](run, frame)
     show_refusal("fork")
     st.button(
-        "Fork" if how == "skip" else f"Fork from frame {frame}",
+        "Fork without it" if how == "skip" else f"Fork from frame {frame}",
         key="fork",
         type="primary",
         icon=":material/call_split:",
@@ -93,7 +91,7 @@ def _parameters(run: Run, frame: int) -> Form:
     relevant = relevant_parameters(run, episodes[0]) if episodes else None
     if relevant and not st.toggle("Only those that bear on the episode's cause", True, key="fork-relevant"):
         relevant = None
-    with st.container(height=200, border=False):
+    with st.container(height=230, border=False):
         edited = parameter_widgets(base, key=key, only=relevant or None, mid_run=True, columns=2)
         if fixed := [each.label.lower() for each in base.declarations().values() if each.fixed and not relevant]:
             st.caption(f"The model is built on these, so a fork cannot change them: {plain(', '.join(fixed))}.")
@@ -130,13 +128,6 @@ def _redraw(run: Run, frame: int) -> Form:
         st.button("Use the true box", type="tertiary", icon=":material/crop_free:", on_click=draw, args=(frame, truth))
     options = {"box": box, "on_box": draw, "hint": "" if box else "Drag a box around the target"}
     return box and partial(run.recipe.forked, frame, box), options
-
-
-def _comparison(runs: list[Run]) -> None:
-    over_time = figures.overlap_over_time if runs[0].metrics else figures.confidence_over_time
-    layout = {"height": CHART_HEIGHT, "showlegend": False, "margin_t": 6, "xaxis_title": None, "yaxis_dtick": 0.5}
-    identity = [(analysis_key(run), run.label) for run in runs]
-    chart(lambda: over_time(runs).update_layout(layout), key="fork-and-parent", time=True, cache=identity, stretch=True)
 
 
 def _family(current: Recipe) -> None:

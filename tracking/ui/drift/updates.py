@@ -8,12 +8,10 @@ import streamlit as st
 from tracking import figures
 from tracking.analysis.drift import Update, audit_updates
 from tracking.analysis.drift.scoring import can_score
-from tracking.analysis.drift.spans import has_truth
+from tracking.analysis.drift.spans import GONE, has_truth
 from tracking.analysis.drift.stored import analysis_key, peek
-from tracking.figures import style
+from tracking.figures.drift.updates import example_shapes
 from tracking.figures.inspection.panel import signed
-from tracking.figures.shapes import Rect
-from tracking.geometry import Box
 from tracking.runs import Run, jobs
 from tracking.ui import state
 from tracking.ui.charts import chart
@@ -34,19 +32,13 @@ def update_view(run: Run) -> Screen:
     if not updates:
         return episode_screen(run, None)
     update = max((each for each in updates if each.frame <= frame), key=lambda each: each.frame, default=updates[0])
-    lead(f"The update on frame {update.frame}", _effect(run, update))
-    chart(partial(figures.update_examples, run, update), key="examples", cache=(identity, update.frame), stretch=True)
+    with st.container(key="of-one-frame"):
+        lead(f"The update on frame {update.frame}", _effect(run, update))
+        examples = partial(figures.update_examples, run, update)
+        chart(examples, key="examples", cache=(identity, update.frame), stretch=True)
     chart(partial(figures.update_timeline, run), key="audit", cache=identity, time=True, stretch=True)
     _buttons(run, updates, update)
-    learned = update.learned
-    shapes = [
-        Rect(Box(*box), style.OBJECT if positive else style.BACKGROUND, angle=pose[4], width=1)
-        for box, pose, positive, source in zip(
-            learned.boxes, learned.poses, learned.positive, learned.frames, strict=True
-        )
-        if source == frame
-    ]
-    return episode_screen(run, None, shapes=shapes)
+    return episode_screen(run, None, shapes=example_shapes(update.learned, frame))
 
 
 def _updates(run: Run, identity: str) -> list[Update] | None:
@@ -61,20 +53,21 @@ def _updates(run: Run, identity: str) -> list[Update] | None:
 
 
 def _effect(run: Run, update: Update) -> str:
-    subject = "The target's" if has_truth(run) else "There is no ground truth to check it by. The tracked box's"
+    subject = "The target's" if has_truth(run) else "With no ground truth, the tracked box's"
     if run.recipe.box_at(update.frame):
         return "The first model, learned from the box that was drawn."
     if math.isnan(update.margin_change):
         return "Its effect cannot be measured, because the next frame has no true box or no wrong candidate."
     return (
-        f"{subject} margin over the best wrong candidate went from **{signed(update.margin_before)}** "
-        f"to **{signed(update.margin_after)}** on the next frame."
+        f"{subject} next-frame margin over its best rival went from **{signed(update.margin_before)}** "
+        f"to **{signed(update.margin_after)}**."
     )
 
 
 def _buttons(run: Run, updates: list[Update], update: Update) -> None:
     place = updates.index(update)
-    measured = [each for each in updates if not math.isnan(each.margin_change)]
+    # Once the target is gone, the margin is only noise.
+    measured = [each for each in updates if not (math.isnan(each.margin_change) or run.overlaps[each.frame] < GONE)]
     jumps = (
         ("Previous", "chevron_left", updates[place - 1] if place else None),
         ("Next", "chevron_right", next(iter(updates[place + 1 :]), None)),

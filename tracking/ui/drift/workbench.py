@@ -40,7 +40,7 @@ def offer_to_draw_truth() -> None:
 
 def workbench(run: Run | None) -> None:
     st.html(APP_FOLDER / "assets" / "drift.css")
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([3, 2] if is_drawing_truth() else 2, gap="medium")
     with right, st.container(key="view", gap="small"):
         bar = st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall")
         with bar:
