@@ -121,7 +121,7 @@ def test_the_id_holds_the_object_the_alignment_and_the_range(video):
     assert "2 objects" in library.open(entry.id).notes[0]
     assert "12 frames, but its ground truth has 6 rows" in library.open(f"{entry.id}@target=8").notes[0]
     assert library.open(f"{entry.id}@target=8").truth is None
-    chosen = library.trimmed(f"{entry.id}@target=8,first=3", 1)
+    chosen = f"{entry.id}@target=8,first=3,start=4"
     sequence = library.open(chosen)
     assert (sequence.start, sequence.stop, library.start_box(chosen)) == (4, 9, (8, 1, 5, 5))
     library.remember(chosen, Box(1, 2, 3, 4))

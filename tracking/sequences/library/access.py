@@ -93,11 +93,6 @@ class Library:
         start, stop = span.start if key.start is None else key.start, span.stop if key.stop is None else key.stop
         return sequence, range(start, stop)
 
-    def trimmed(self, id: str, start: int, stop: int | None = None) -> str:
-        """The id of a part of this id's frames, counted from the first of them."""
-        part = self.open(id).trim(start, stop)
-        return str(SequenceId.parse(id).changed(start=part.start, stop=part.stop))
-
     def objects(self, id: str) -> list[AnnotatedObject]:
         """What the sequence's files of ground truth hold."""
         return self._objects(self._place(SequenceId.parse(id)))
