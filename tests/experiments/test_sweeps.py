@@ -8,7 +8,7 @@ from tests.runs.waiting import until
 from tracking import InputError
 from tracking.analysis.axes import suggested_values
 from tracking.analysis.noise import summarize, verdict
-from tracking.analysis.sweeps import benchmark, distinct, measured, plan, sweep
+from tracking.analysis.sweeps import benchmark, distinct, failures, measured, plan, sweep
 from tracking.runs import cache, jobs
 from tracking.runs.batch import Batch, estimate
 from tracking.trackers.registry import entries
@@ -84,7 +84,7 @@ def test_an_ablation_is_judged_against_the_whole_tracker():
 def test_a_refused_run_is_named_and_the_others_go_on(clip):
     table = benchmark(clip, ["pf", "mil"], box=(5, 5, 3, 3), seeds=1, workers=1)
     assert table["auc"].notna().tolist() == [True, False]
-    assert "at least 6 pixels" in table["error"][1]
+    assert failures(table) == ["mil failed on square: OpenCV's MIL needs at least 6 pixels of the box each way."]
     with pytest.raises(InputError, match="at least 6 pixels"):
         benchmark(clip, ["mil"], box=(5, 5, 3, 3), workers=1)
 

@@ -164,7 +164,8 @@ def printed(table: "pd.DataFrame") -> "pd.DataFrame":
     def text(column: "pd.Series") -> "pd.Series":
         is_setting = "mean" in table and table.columns.get_loc(column.name) < table.columns.get_loc("mean")
         rounds = column.dtype.kind == "f" and not is_setting
-        decimals = 0 if column.name == "fps" else 3 if rounds and not (column.abs() >= 2).any() else 1
+        sizes = table.get("mean", column)  # A spread is given as finely as its mean.
+        decimals = 0 if column.name == "fps" else 3 if rounds and not (sizes.abs() >= 2).any() else 1
         return column.astype(object).map(lambda v: "-" if pd.isna(v) else f"{v:.{decimals}f}" if rounds else shown(v))
 
     return table.apply(text)

@@ -150,6 +150,12 @@ def measured(outcome: Outcome) -> dict[str, Any]:
     return {**outcome.metrics, "confidence": float(outcome.confidences.mean()), **speed}
 
 
+def failures(table: "pd.DataFrame") -> list[str]:
+    """A sentence for each kind of run that failed."""
+    failed = table[table["error"] != ""][["tracker", "sequence", "error"]].drop_duplicates()
+    return [f"{row.tracker} failed on {row.sequence}: {row.error}" for row in failed.itertuples()]
+
+
 def axes_of(table: "pd.DataFrame") -> list[str]:
     """The columns that a table sweeps."""
     axes = [column for column in table.columns if column not in COLUMNS]

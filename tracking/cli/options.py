@@ -183,6 +183,7 @@ def progress_bar(description: str, unit: str) -> Iterator[Callable[..., None]]:
 
 def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
     """Run a sweep with a progress bar, and save what the options ask for."""
+    from tracking.analysis.sweeps import failures
     from tracking.exports.layouts import save_results, table_csv
     from tracking.runs import run_recipe
 
@@ -190,13 +191,13 @@ def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
     with progress_bar("Tracking", "runs") as progress:
         progress(0, len(plan.recipes))
         table = plan.run(arguments.workers, arguments.scheduler, progress)
-    for (sequence, tracker, error), _ in table[table["error"] != ""].groupby(["sequence", "tracker", "error"]):
-        print(f"{tracker} failed on {sequence}: {error}", file=sys.stderr)
+    for failure in failures(table):
+        print(failure, file=sys.stderr)
     if arguments.out:
         save(arguments.out, table_csv(table))
     if arguments.results:
         recipes = (recipe for recipe, error in zip(plan.recipes, table["error"], strict=True) if not error)
-        save_results((run_recipe(recipe, checkpoints=False) for recipe in recipes), arguments.results, arguments.layout)
+        save_results((run_recipe(recipe, sparse=True) for recipe in recipes), arguments.results, arguments.layout)
         print(f"Saved {arguments.results}", file=sys.stderr)
     return table
 

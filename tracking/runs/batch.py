@@ -161,7 +161,7 @@ def _work(position: int, recipe: Recipe, own_tracker: bytes, progress: Progress 
         registry.entries()  # Loads the user's files, in which the class may live.
         registry.add(cloudpickle.loads(own_tracker))
     try:
-        run = run_recipe(recipe, progress, checkpoints=False)
+        run = run_recipe(recipe, progress, sparse=True)
     except InputError as error:
         return position, "", error
     return position, run.key, run.record

@@ -32,6 +32,8 @@ from tracking.trackers.protocol import Internals, Tracker
 CHECKPOINT_INTERVAL = 16
 CHECKPOINT_BYTES = 464_000
 """A tracker with a large state is saved less often, to keep within this many bytes for each interval."""
+SPARSE_INTERVAL = 512
+"""For a sweep's runs, few of which are ever inspected. Replaying fills in the checkpoints between."""
 FRAMES_AHEAD = 6
 NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scikit-learn", "scipy")
 
@@ -87,7 +89,7 @@ class Engine:
         return self.keys[max(frame for frame in self.keys if frame <= index)]
 
     def steps(
-        self, start: int, stop: int, tracker: Tracker[Any] | None = None, save: bool = True
+        self, start: int, stop: int, tracker: Tracker[Any] | None = None, save: bool = True, sparse: bool = False
     ) -> Generator[Stepped, None, None]:
         """Step through frames, from as close before `start` as possible, up to `stop`.
 
@@ -95,14 +97,14 @@ class Engine:
         """
         warm(self.recipe.entry.family)
         first, tracker = self._restore(start, tracker)
-        save = save and self.recipe.entry.inspectable
+        save, interval = save and self.recipe.entry.inspectable, SPARSE_INTERVAL if sparse else CHECKPOINT_INTERVAL
         with closing(_read_ahead(self.sequence, first, stop)) as frames:
             for index, frame in enumerate(frames, first):
                 with one_thread():
                     began = time.thread_time()
                     tracker = self._step(tracker, index, frame)
                     seconds = time.thread_time() - began
-                if save and index % CHECKPOINT_INTERVAL == 0:
+                if save and index and index % interval == 0:
                     self._save(tracker)
                 assert tracker.internals
                 yield Stepped(frame, tracker.internals, seconds, tracker)

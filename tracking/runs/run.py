@@ -181,9 +181,9 @@ def run_recipe(
     progress: Progress | None = None,
     sequence: Sequence | None = None,
     parent: Run | None = None,
-    checkpoints: bool = True,
+    sparse: bool = False,
 ) -> Run:
-    """The recipe's run. Without `checkpoints` it takes little room, and its first inspection replays from the start."""
+    """The recipe's run. A `sparse` one keeps few checkpoints, so it is small, and slower to inspect at first."""
     sequence = recipe.sequence.open() if sequence is None else sequence
     if recipe.imported:
         return Run(recipe, sequence, _imported_record(recipe.imported))
@@ -193,7 +193,7 @@ def run_recipe(
         if progress:
             progress(0, len(sequence), None)
         source = parent or (cached_run(recipe.parent, sequence) if recipe.parent else None)
-        with one_thread(), closing(_timed_steps(engine, source, checkpoints, progress)) as steps:
+        with one_thread(), closing(_timed_steps(engine, source, sparse, progress)) as steps:
             return Record.of(steps, len(sequence))
 
     return Run(recipe, sequence, cache.value("runs", engine.key, compute))
@@ -221,14 +221,14 @@ def run_job(recipe: Recipe) -> jobs.Job | None:
 
 
 def _timed_steps(
-    engine: Engine, parent: Run | None, checkpoints: bool, progress: Progress | None
+    engine: Engine, parent: Run | None, sparse: bool, progress: Progress | None
 ) -> Generator[tuple[Step, float], None, None]:
     """Each frame's step and time: the parent's up to the fork, and the tracker's from there."""
     count, shared = len(engine.sequence), 0
     if parent:
         shared = engine.recipe.interventions[-1].frame
         yield from ((parent.record.step(index), parent.record.seconds[index]) for index in range(shared))
-    with closing(engine.steps(shared, count, save=checkpoints)) as steps:
+    with closing(engine.steps(shared, count, sparse=sparse)) as steps:
         for _, internals, seconds, _ in steps:
             if progress:
                 progress(max(internals.index + 1, shared), count, internals.step)

@@ -97,6 +97,8 @@ BUILT_IN = (
         classifier_weight=0,
         map_weight=1,
         relative_drift_test=True,
+        scale_step=0,  # The map's mean always prefers a smaller box.
+        aspect_step=0,
         template_shape=False,
     ),
     MKB.variant("mkb-s1", "S1", "One linear SVM on HoG.", features="hog", kernels="linear", lac=False),

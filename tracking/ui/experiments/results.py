@@ -1,7 +1,6 @@
 """A sweep's results: the chart and its verdict, the run behind a clicked point, and the tables."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -9,7 +8,7 @@ import streamlit as st
 from tracking import figures
 from tracking.analysis.noise import setting_label, summarize, verdict
 from tracking.analysis.papers import PUBLISHED, Experiment, by_sequence
-from tracking.analysis.sweeps import MEASURES, Plan, axes_of
+from tracking.analysis.sweeps import MEASURES, Plan, axes_of, failures
 from tracking.runs import Recipe, cached_run
 from tracking.ui import state
 from tracking.ui.charts import chart
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PICTURE_HEIGHT, SUMMARY_HEIGHT = 210, 380
+LISTED_FAILURES = 5
 
 
 def show_results(
@@ -66,10 +66,8 @@ def _chart(table: "pd.DataFrame", measure: str, reference: object) -> None:
 
 
 def _details(kind: str, plan: Plan, table: "pd.DataFrame", measure: str, rivals: bool) -> None:
-    for (sequence, tracker, error), _ in list(table[table["error"] != ""].groupby(["sequence", "tracker", "error"]))[
-        :5
-    ]:
-        st.warning(plain(f"{tracker} failed on {sequence}: {error}"))
+    for failure in failures(table)[:LISTED_FAILURES]:
+        st.warning(plain(failure))
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         st.markdown(f"**{MEASURES[measure]}** by sequence, as the mean over seeds")
         tables.downloads(table, lambda: filter(None, map(cached_run, plan.recipes)), kind)
@@ -120,5 +118,5 @@ def _inspect(recipe: Recipe) -> None:
 def _compare(recipe: Recipe, rivals: list[Recipe]) -> None:
     state.open_recipe(recipe)
     same_frames = [other for other in rivals if other.sequence.fingerprint == recipe.sequence.fingerprint]
-    compare_link([replace(other, sequence=recipe.sequence) for other in dict.fromkeys([recipe, *same_frames])])
+    compare_link(list(dict.fromkeys([recipe, *same_frames])))
     go("compare")
