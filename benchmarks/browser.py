@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import Browser
 
 import tracking
-from benchmarks.browser_driver import READ_NUMBER, App, chromium, numbered, serve
+from benchmarks.browser_driver import PROJECTOR, READ_NUMBER, TIMEOUT_SECONDS, App, chromium, numbered, serve
 from benchmarks.common import Context, Figure
 from benchmarks.peers import csrt_seconds
 from tracking.exports.video import write_mp4
@@ -55,13 +55,14 @@ def _figure(feature: str, subject: str, value: float, unit: str, target: float |
 
 
 def _start(browser: Browser, home: Path, compiled: str) -> float:
+    page = browser.new_page(viewport=PROJECTOR)
+    page.wait_for_timeout(2000)  # A new window is busy with itself at first.
     started = time.perf_counter()
     with serve(home, NUMBA_CACHE_DIR=compiled) as server:
-        app = App(browser, server)
-        app.page.goto(server.url)
-        app.page.wait_for_function(PLAYING_A_RUN, polling=50)
+        page.goto(server.url)
+        page.wait_for_function(PLAYING_A_RUN, polling=50, timeout=1000 * TIMEOUT_SECONDS)
         elapsed = time.perf_counter() - started
-        app.close()
+        page.close()
     return elapsed
 
 

@@ -6,13 +6,11 @@ Copies are encoded on threads of the server, so that a long clip never takes a w
 import logging
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from tracking.exports.video import write_mp4
-from tracking.geometry import Frame
+from tracking.exports.video import Progress, write_mp4
 from tracking.runs import cache
 from tracking.sequences import Sequence
 
@@ -34,7 +32,7 @@ _lock = threading.Lock()
 
 def proxy(sequence: Sequence) -> Path | None:
     """The copy, if it is ready. Otherwise its encoding starts or goes on."""
-    key = sequence.fingerprint, sequence.fps, LONGEST_SIDE
+    key = _key(sequence)
     if path := cache.peek_file("proxies", key, ".mp4"):
         return path
     with _lock:
@@ -45,17 +43,27 @@ def proxy(sequence: Sequence) -> Path | None:
     return None
 
 
+def prepare(sequence: Sequence, progress: Progress | None = None) -> Path:
+    """Make the copy now, if it is missing. `progress` may raise to abandon it."""
+
+    def write(path: Path) -> None:
+        write_mp4(sequence, path, sequence.fps, longest_side=LONGEST_SIDE, progress=progress)
+
+    return cache.file("proxies", _key(sequence), ".mp4", write)
+
+
 def close() -> None:
     _closing.set()
 
 
-def _encode(sequence: Sequence, key: Key) -> None:
-    def write(path: Path) -> None:
-        write_mp4(_while_wanted(sequence, key), path, sequence.fps, longest_side=LONGEST_SIDE)
+def _key(sequence: Sequence) -> Key:
+    return sequence.fingerprint, sequence.fps, LONGEST_SIDE
 
+
+def _encode(sequence: Sequence, key: Key) -> None:
     try:
         with suppress(CancelledError):
-            cache.file("proxies", key, ".mp4", write)
+            prepare(sequence, lambda done: _check_wanted(key))
     except Exception as error:  # Whatever went wrong, stills carry on, and name an unreadable frame themselves.
         logging.getLogger(__name__).warning("No video could be made of %s: %s", sequence.name, error)
         _failed[key] = time.monotonic() + RETRY_SECONDS
@@ -64,12 +72,10 @@ def _encode(sequence: Sequence, key: Key) -> None:
             del _asked[key]
 
 
-def _while_wanted(sequence: Sequence, key: Key) -> Iterator[Frame]:
-    for index in range(len(sequence)):
-        with _lock:
-            unasked = time.monotonic() - _asked[key]
-            # Someone who leafs through clips leaves a trail of copies, which give way to any that is wanted now.
-            superseded = unasked > GIVE_WAY_SECONDS and max(_asked.values()) > _asked[key]
-        if superseded or unasked > PATIENCE_SECONDS or _closing.is_set():
-            raise CancelledError
-        yield sequence[index]
+def _check_wanted(key: Key) -> None:
+    with _lock:
+        unasked = time.monotonic() - _asked[key]
+        # Someone who leafs through clips leaves a trail of copies, which give way to any that is wanted now.
+        superseded = unasked > GIVE_WAY_SECONDS and max(_asked.values()) > _asked[key]
+    if superseded or unasked > PATIENCE_SECONDS or _closing.is_set():
+        raise CancelledError

@@ -21,6 +21,8 @@ from tracking.ui.visitors import Cookies, host_key
 
 __all__ = ["lifespan", "middleware", "routes"]
 
+WARM_UP_SECONDS = 3
+"""The first page gets the processor before the workers do. A run that cannot wait starts one itself."""
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
 
 
@@ -33,11 +35,12 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     if is_loopback(listening_on()) and not st.get_option("server.allowedHosts"):
         # Otherwise any website could point its own name at this machine, and come in as a visitor.
         config.set_option("server.allowedHosts", [*LOOPBACK_NAMES, listening_on()])
-    jobs.start()
+    loop = asyncio.get_running_loop()
+    loop.call_later(WARM_UP_SECONDS, jobs.start)
     link = _announce()
     if os.environ.pop(OPEN_BROWSER, ""):
         opener = threading.Thread(target=webbrowser.open, args=(link,), daemon=True)
-        asyncio.get_running_loop().call_later(0.1, opener.start)
+        loop.call_later(0.1, opener.start)
     try:
         yield
     finally:
