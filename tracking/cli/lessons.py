@@ -24,4 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
                 prepare_layer(runs[screen.runs[0]], layer)
         facts = facts_of(lesson, runs)
         odd = [step.title for step in lesson.steps if not all(holds(claim, facts) for claim in step.claims)]
-        print("ready" + "".join(f"\n  On this computer, “{title}” comes out differently from its text." for title in odd))
+        print(
+            "ready" + "".join(f"\n  On this computer, “{title}” comes out differently from its text." for title in odd)
+        )

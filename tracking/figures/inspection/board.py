@@ -124,12 +124,12 @@ def key(*entries: tuple[str, str]) -> str:
 
 
 def photo(frame: Frame, window: Box, side: int = PHOTO_SIDE, dim: float = 1.0) -> Frame:
-    """A part of a frame, `side` pixels long. What lies beyond the frame, where its edge repeats, is darker."""
+    """A part of a frame, `side` pixels long. What lies beyond the frame, where its edge repeats, is dark."""
     scale = side / max(window.w, window.h)
     columns, rows = max(round(window.w * scale), 1), max(round(window.h * scale), 1)
     x, y = window.x + (np.arange(columns) + 0.5) / scale, window.y + (np.arange(rows) + 0.5) / scale
     inside = ((y >= 0) & (y <= frame.shape[0]))[:, None] & (x >= 0) & (x <= frame.shape[1])
-    gain = np.where(inside, np.float32(dim), np.float32(0.35 * dim))
+    gain = np.where(inside, np.float32(dim), np.float32(0.12 * dim))
     return (crop(frame, window, (columns, rows)) * gain[..., None]).astype(np.uint8)
 
 

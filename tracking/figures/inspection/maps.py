@@ -43,15 +43,15 @@ class Places:
         return Heatmap(grid, self.box, bar.scale, bar.low, bar.high)
 
 
-def signed_bar(limit: float) -> ColorBar:
-    """Centred on zero, and rounded up to a tenth."""
-    limit = max(math.ceil(10 * limit), 1) / 10
+def signed_bar(limit: float, digits: int = 1) -> ColorBar:
+    """Centred on zero, and rounded up."""
+    limit = max(math.ceil(limit * 10**digits), 1) / 10**digits
     return ColorBar(style.SIGNED, -limit, limit)
 
 
 def score_bar(run: Run) -> ColorBar:
     """One scale for a whole run, so that colours can be compared between its frames."""
-    return signed_bar(max(float(np.median(np.abs(run.series[name]))) for name in ("score", "background")))
+    return signed_bar(max(float(np.percentile(np.abs(run.series[name]), 90)) for name in ("score", "background")))
 
 
 def translucent(heatmap: Heatmap) -> Picture:

@@ -12,14 +12,15 @@ from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, patch
 from tracking.figures.inspection.maps import signed_bar
 from tracking.figures.inspection.mkb.names import SVM_TICKS
 from tracking.figures.inspection.panel import Focus, Panel, internals_of, signed, truth_at
-from tracking.figures.inspection.stages import Searched
+from tracking.figures.inspection.stages import Searched, is_held
 from tracking.figures.inspection.wmil.superpixels import Segments
 from tracking.figures.shapes import Json, Rect
 from tracking.geometry import Box, start_box
 from tracking.runs import Run
+from tracking.trackers.search.compiled import LANES
+from tracking.trackers.search.negatives import hard_negatives
 from tracking.trackers.search.poses import Floats, Pose, box_of, pose_of
 from tracking.trackers.search.records import Probe, SearchInternals
-from tracking.trackers.search.tracker import hard_negatives
 from tracking.trackers.wmil.model import WmilView
 from tracking.trackers.wmil.tracker import WmilInternals
 
@@ -47,8 +48,7 @@ def contenders(run: Run, frame: int, box: Iterable[float] | None = None) -> list
         box = box_of(rivals[0]) if len(rivals) else internals.box._replace(x=internals.box.x + internals.box.w / 2)
     else:
         box = start_box(box, *run.sequence.size)
-    won = np.array_equal(internals.pose, internals.search.pose)
-    result = "Winner" if won else "Start box" if run.recipe.box_at(internals.index) else "Held box"
+    result = "Start box" if run.recipe.box_at(internals.index) else "Held box" if is_held(internals) else "Winner"
     boxes = ("Probe", style.PROBE, box), (result, style.OBJECT, internals.box)
     return [
         Contender(name, color, pose_of(each, internals.step.angle), internals.probe(each))
@@ -71,20 +71,14 @@ def superpixel_parts(view: WmilView, pose: Pose) -> Floats:
     """A score by superpixel. A weak classifier's vote goes to those under its rectangles, by their weights."""
     parts, labels = view.parts(pose[None])[0], view.evidence.scene.superpixels.labels
     pool = view.model.pool
-    groups = pool.columns[view.model.strong.selected] // 8
+    groups = pool.columns[view.model.strong.selected] // LANES
     offsets = pool.stencil.points[groups] * pose[2:4]
     turned = (offsets[..., 0] + 1j * offsets[..., 1]) * np.exp(1j * np.radians(pose[4]))
     places = view.region.locate(pose[:2] + np.stack([turned.real, turned.imag], axis=-1)) * labels.shape[::-1]
     columns, rows = np.clip(places.astype(int), 0, np.array(labels.shape[::-1]) - 1).transpose(2, 0, 1)
     votes = parts[:-1, None] * pool.stencil.weights[groups]
-    from_map = _response_parts(view.evidence, pose) * view.model.settings.map_weight
+    from_map = view.evidence.response_parts(pose) * view.model.settings.map_weight
     return np.bincount(labels[rows, columns].ravel(), votes.ravel(), len(from_map)) + from_map
-
-
-def _response_parts(evidence, pose):  # INTERIM
-    labels = evidence.scene.superpixels.labels
-    inside = labels[evidence.scene.region.window(pose)].ravel()
-    return np.bincount(inside, minlength=len(evidence.confidences)) * evidence.confidences / max(len(inside), 1)
 
 
 def _parts_figure(internals: Searched, boxes: list[Contender]) -> go.Figure:
@@ -136,13 +130,12 @@ def _superpixels_figure(internals: WmilInternals, boxes: list[Contender]) -> go.
     board, width = Board(), 640 / len(boxes)
     views: list[WmilView] = [internals.view_of(each.pose) for each in boxes]  # type: ignore[misc]
     shares = [superpixel_parts(view, each.pose) for view, each in zip(views, boxes, strict=True)]
-    bar = signed_bar(10 * max(float(np.abs(parts).max()) for parts in shares))
-    bar = type(bar)(bar.scale, bar.low / 10, bar.high / 10)
+    bar = signed_bar(max(float(np.abs(parts).max()) for parts in shares), digits=2)
     data: dict[str, list[ArrayLike]] = {"box": [], "superpixel": [], "part": []}
     for position, (each, view, parts) in enumerate(zip(boxes, views, shares, strict=True)):
         segments, box = Segments.of(view.evidence, 6), each.probe.box
-        colors = style.colorize(np.where(parts == 0, np.nan, parts), bar.scale, bar.low, bar.high)
-        colors[:, 3] = np.minimum(colors[:, 3], 215)
+        colors = style.colorize(parts, bar.scale, bar.low, bar.high)
+        colors[:, 3] = 225 * np.minimum(5 * np.abs(parts) / bar.high, 1)
         shapes = (
             segments.painted(colors),
             segments.regions([f"superpixel {label}: {signed(part, 3)}" for label, part in enumerate(parts)]),
@@ -174,7 +167,7 @@ def probe_panel(focus: Focus) -> Panel:
         terms = r"\sum_l \beta_l " + ("A_l(x) " if internals.model.settings.lac else "") + "h_l(x)"
         numbers = " ".join(f"{part:+.2f}" for part in probe.parts.reshape(3, -1).sum(axis=1))
     return Panel(
-        f"**Click anywhere in the video** to have this frame's model score a box there: {reading}.",
+        f"**Click anywhere in the video** to score a box there: {reading}.",
         rf"F(\text{{probe}}) = {terms} = {numbers} = {probe.score:+.2f}",
         figure,
         shapes=[Rect(probe.box, style.PROBE, f"probe {signed(probe.score)}", internals.step.angle, width=3)],
@@ -185,5 +178,5 @@ def probe_panel(focus: Focus) -> Panel:
 
 def _verdict(lead: float, placed: bool) -> str:
     if not placed:
-        return "The probe is on the strongest rival."
+        return "Until you click, the probe is on the strongest rival."
     return f"The probe scores {abs(lead):.2f} {'more' if lead > 0 else 'less'} than the result."

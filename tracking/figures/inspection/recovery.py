@@ -1,16 +1,16 @@
 """The test for drift, the widened search, and the pauses in learning."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
 from tracking.errors import InputError
 from tracking.figures import style
-from tracking.figures.inspection.board import Board, key
+from tracking.figures.inspection.board import Board, aspect_of, key, patch
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, frames_with, internals_of
-from tracking.figures.inspection.stages import Searched, outline
+from tracking.figures.inspection.sheet import Tile
+from tracking.figures.inspection.stages import Searched, is_held, is_recovering, outline
 from tracking.figures.inspection.timelines import curve, overlap_curves, periods, timeline
 from tracking.figures.shapes import Line, Rect, Shape
 from tracking.geometry import Box
@@ -18,55 +18,23 @@ from tracking.runs import Run
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.poses import size_of
-from tracking.trackers.search.records import SearchInternals
+from tracking.trackers.search.records import Check, SearchInternals
 
 FIGURE_HEIGHT = 316
 _TESTS = {"drift": "Has it drifted?", "found": "Is this the target again?"}
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 48, endpoint=False)).view(float).reshape(-1, 2)
 
 
-class Check(NamedTuple):  # INTERIM
-    test: str
-    name: str
-    value: float
-    threshold: float
-    below: bool
-
-    @property
-    def holds(self) -> bool:
-        return self.value < self.threshold if self.below else self.value > self.threshold
-
-
-def checks_of(internals):  # INTERIM
-    s, first, last = internals.model.settings, internals.searches[0], internals.search
-    wide = last.reach > s.reach
-    out = []
-    relative = getattr(s, "relative_drift_test", True)
-    if len(internals.searches) > 1 or not wide:
-        if relative:
-            out.append(Check("drift", "strength", first.strength, s.lost_below, True))
-        else:
-            from tracking.trackers.wmil.tracker import posterior
-
-            out += [
-                Check("drift", "posterior", posterior(first), s.drift_score, True),
-                Check("drift", "jump", first.jump, s.drift_jump, False),
-            ]
-    if wide:
-        out.append(Check("found", "strength", last.strength, s.found_above, False))
-    return out
-
-
 def _shapes(run: Run, internals: Searched) -> list[Shape]:
     shapes: list[Shape] = []
     for search in internals.searches:
-        widened = search.reach > internals.model.settings.reach
+        widened = search is internals.search and is_recovering(internals)
         edge = search.origin[:2] + _CIRCLE * search.reach * size_of(search.origin)
         shapes.append(Line(edge, style.FAILURE if widened else style.ACCENT, closed=True, fill=0.1))
     if not run.recipe.box_at(internals.index):
         before = internals.index - 1
         shapes.append(Rect(Box(*run.boxes[before]), style.NEUTRAL, angle=run.angles[before], width=3))
-        if not np.array_equal(internals.pose, internals.search.pose):
+        if is_held(internals):
             shapes.append(outline(internals.search.pose, style.FAILURE, dashed=True, label="refused"))
     return shapes
 
@@ -74,30 +42,38 @@ def _shapes(run: Run, internals: Searched) -> list[Shape]:
 def recovery_test(run: Run, frame: int) -> go.Figure:
     """This frame's tests against their thresholds, the regions searched, and the box before and after."""
     internals = internals_of(run, frame, SearchInternals)
-    board, checks = Board(FIGURE_HEIGHT), checks_of(internals)
+    board, checks = Board(FIGURE_HEIGHT), internals.checks
     shapes = *_shapes(run, internals), outline(internals.pose, style.OBJECT)
     title = key(
         ("before", style.NEUTRAL), ("after", style.OBJECT), ("search", style.ACCENT), ("widened", style.FAILURE)
     )
-    board.closeup((0, 0, 350, FIGURE_HEIGHT - 6), title, internals.frame, internals.search.view.region.box, shapes)
+    search = internals.search
+    subject = Box.around(
+        *search.origin[:2], *np.maximum(2.1 * search.reach * size_of(search.origin), 1.5 * search.origin[2:4])
+    )
+    board.closeup((0, 0, 350, FIGURE_HEIGHT - 6), title, internals.frame, subject, shapes, dim=0.85)
     sheet, y = board.paper, 10.0
     for test, question in _TESTS.items():
         if not (own := [check for check in checks if check.test == test]):
             continue
-        sheet.write(366, y, f"<b>{question}</b>  {'Yes' if all(check.holds for check in own) else 'No'}")
+        sheet.write(366, y, f"<b>{question}</b>  {'Yes' if all(check.passed for check in own) else 'No'}")
         for check in own:
             _gauge(board, Box(366, y + 34, 268, 14), check, style.FAILURE if test == "drift" else style.TRUTH)
             y += 58
         y += 36
     paused = Event.PAUSED in internals.step.events
     sheet.write(366, y, f"<b>Status:</b> {internals.step.status}, {'not ' * paused}learning")
-    columns = ("test", "name", "value", "threshold", "holds")
+    if (room := FIGURE_HEIGHT - y - 20) > 80:
+        places = ("expected", style.NEUTRAL, search.origin), ("best found", style.OBJECT, search.pose)
+        tiles = [Tile(patch(internals.frame, pose), color, name, name) for name, color, pose in places]
+        board.sheet((366, y + 16, 274, room)).tiles(tiles, aspect_of(internals.box))
+    columns = ("test", "name", "value", "threshold", "passed")
     return board.figure({name: [getattr(check, name) for check in checks] for name in columns})
 
 
 def _gauge(board: Board, box: Box, check: Check, color: str) -> None:
     """A scale on which the side that says yes is coloured."""
-    low, high = min(check.value, check.threshold - 1, 0) if check.threshold <= 0 else min(check.value, 0), 0.0
+    low = min(check.value, 0 if check.threshold > 0 else -1)
     high = max(1.1 * check.value, 2 * check.threshold, 1)
     value, threshold = (box.x + (each - low) / (high - low) * box.w for each in (check.value, check.threshold))
     start, stop = (box.x, threshold) if check.below else (threshold, box.x + box.w)
@@ -106,7 +82,7 @@ def _gauge(board: Board, box: Box, check: Check, color: str) -> None:
     board.paper.path([(value, box.y - 4), (value, box.y + box.h + 4)], style.ACCENT, 5)
     board.paper.write(box.x, box.y - 13, f"{check.name} <b>{check.value:.2f}</b>".replace("-", "−"))
     board.paper.write(
-        threshold, box.y + box.h + 12, f"{'under' if check.below else 'over'} {check.threshold:.2g}", "center"
+        threshold, box.y + box.h + 12, f"yes {'under' if check.below else 'over'} {check.threshold:.2g}", "center"
     )
 
 
@@ -147,9 +123,9 @@ def recovery_over_time(run: Run) -> go.Figure:
 
 
 def _comparison(checks: Sequence[Check]) -> str:
-    signs = {(True, True): "<", (True, False): r"\ge", (False, True): ">", (False, False): r"\le"}
+    signs = {(True, True): "<", (True, False): r"\ge", (False, True): r"\ge", (False, False): "<"}
     return r", \quad ".join(
-        rf"\text{{{check.name}}} = {check.value:.2f} {signs[check.below, bool(check.holds)]} {check.threshold:.2g}"
+        rf"\text{{{check.name}}} = {check.value:.2f} {signs[check.below, check.passed]} {check.threshold:.2g}"
         for check in checks
     )
 
@@ -157,7 +133,7 @@ def _comparison(checks: Sequence[Check]) -> str:
 def recovery_panel(focus: Focus) -> Panel:
     run = focus.run
     internals = internals_of(run, focus.frame, SearchInternals)
-    checks, search = checks_of(internals), internals.search
+    checks, search = internals.checks, internals.search
     equation = _comparison([check for check in checks if check.test == checks[-1].test])
     if not checks or checks[-1].name == "strength":
         ratio = (

@@ -17,7 +17,7 @@ from tracking.geometry import Box, corners
 
 LINE_HEIGHT = 17
 BAR_HEIGHT = 5
-LARGEST_TILE = 110
+LARGEST_TILE = 130
 _ALIGNMENTS = {"left": "middle right", "center": "middle center", "right": "middle left"}
 
 
@@ -92,6 +92,7 @@ class Sheet:
             return across >= least, min(across, down * aspect, LARGEST_TILE * min(aspect, 1))
 
         columns = max(range(len(tiles), 0, -1), key=fit)
+        columns = math.ceil(len(tiles) / math.ceil(len(tiles) / columns))  # The same rows, evenly filled.
         width = max(fit(columns)[1], 2)
         pitch, height = min(area.w / columns, max(width, least) + 3 * gap), width / aspect
         for position, tile in enumerate(tiles):

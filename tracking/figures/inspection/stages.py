@@ -44,6 +44,15 @@ def outline(pose: Pose, color: str, width: float = 2, **options: Any) -> Rect:
     return Rect(box_of(pose), color, angle=float(pose[4]), width=width, **options)
 
 
+def is_recovering(internals: Searched) -> bool:
+    return any(check.test == "found" for check in internals.checks)
+
+
+def is_held(internals: Searched) -> bool:
+    """Whether the result is elsewhere than the best box found."""
+    return not np.allclose(internals.pose[:2], internals.search.pose[:2])
+
+
 def pose_columns(poses: Poses) -> dict[str, ArrayLike]:
     return dict(zip(("centre x", "centre y", "w", "h", "angle"), poses.T, strict=True))
 
@@ -187,11 +196,7 @@ def stages_panel(focus: Focus) -> Panel:
     options = {name: f"{number} {name.capitalize()}" for number, name in enumerate(STAGES, 1)}
     internals = internals_of(focus.run, focus.frame, SearchInternals)
     stage = STAGES[focus.chosen(options)](focus.run, internals)
-    note = (
-        "The target was lost, so the search is wider."
-        if internals.search.reach > internals.model.settings.reach
-        else ""
-    )
+    note = "The target was lost, so the search is wider." if is_recovering(internals) else ""
     return Panel(
         stage.reading,
         stage.equation,

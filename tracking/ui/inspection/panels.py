@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tracking.figures.inspection.panel import Focus, Panel
 from tracking.figures.player import APP_FOLDER
@@ -28,9 +29,10 @@ def show_reading(panel: Panel) -> None:
     st.container(key="reading").markdown(panel.reading)
 
 
-def show_options(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None:
+def show_options(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> DeltaGenerator:
     """One row, of one height whatever it holds, so that the charts stay put while the frame changes."""
-    with st.container(key="options", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+    row = st.container(key="options", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall")
+    with row:
         if panel.options:
             _picker(panel, focus, choose)
         st.caption(panel.note, width="stretch")
@@ -47,6 +49,7 @@ def show_options(panel: Panel, focus: Focus, choose: Callable[[str], object]) ->
                     on_click=state.set_frame,
                     args=(stop,),
                 )
+    return row
 
 
 def _picker(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None:
@@ -64,15 +67,15 @@ def _picker(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None
         st.selectbox("Show", list(labels), width=230, **common)
 
 
-def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None:
+def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object] | None = None) -> None:
     def clicked(point: dict[str, Any]) -> None:
-        if str(point["customdata"]) in panel.options:
+        if choose and str(point["customdata"]) in panel.options:
             choose(str(point["customdata"]))
 
     run = focus.run
     with st.container(key="charts", gap=None):
         if panel.figure is not None:
-            chart(panel.figure, key="frame-data", stretch=True, on_click=clicked if panel.options else None)
+            chart(panel.figure, key="frame-data", stretch=True, on_click=clicked if choose and panel.options else None)
         for timeline in panel.timelines:
             identity = run.key, hash(run.overlaps.tobytes())
             chart(partial(timeline, run), key=timeline.__name__, time=True, stretch=True, cache=identity)

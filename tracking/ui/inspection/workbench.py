@@ -1,10 +1,12 @@
 """The player and the open view, side by side on one cursor. What is open lives in the link."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tracking.figures.inspection.catalog import limits_of, views_of
 from tracking.figures.inspection.layers import layer_titles
 from tracking.figures.inspection.panel import Focus
+from tracking.figures.inspection.stages import STAGES
 from tracking.figures.shapes import Layer
 from tracking.runs import Run
 from tracking.ui import state
@@ -30,7 +32,7 @@ def workbench(run: Run) -> None:
 
 
 @st.fragment
-def _frame(run: Run, name: str, layers: list[Layer], place: st.delta_generator.DeltaGenerator) -> None:
+def _frame(run: Run, name: str, layers: list[Layer], place: DeltaGenerator) -> None:
     """All that changes with the frame. It is a fragment, so that a step reruns nothing else."""
     views = views_of(run)
     focus = Focus(run, state.current_frame(), state.linked("choice"), _probe_point(run))
@@ -39,7 +41,11 @@ def _frame(run: Run, name: str, layers: list[Layer], place: st.delta_generator.D
     player(run, shapes=panel.shapes, layers=layers, on_click=on_click)
     with place:
         panels.show_reading(panel)
-        panels.show_options(panel, focus, _choose)
+        with panels.show_options(panel, focus, _choose):
+            if name == "stages":
+                st.button(
+                    "Next", type="tertiary", shortcut="N", on_click=_next_stage, args=(focus.chosen(panel.options),)
+                )
         panels.show_charts(panel, focus, _choose)
         panels.show_equation(panel)
 
@@ -52,6 +58,14 @@ def _link(**values: str) -> None:
 
 def _choose(choice: str) -> None:
     _link(choice=choice)
+
+
+def _next_stage(stage: str) -> None:
+    """After a frame's last stage comes the next frame's first."""
+    stages = list(STAGES)
+    frames, position = divmod(stages.index(stage) + 1, len(stages))
+    state.set_frame(state.current_frame() + frames)
+    _choose(stages[position])
 
 
 def _place_probe(frame: int, x: float, y: float) -> None:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, key
-from tracking.figures.inspection.maps import GRID_SIDE, Places, score_bar, signed_bar, translucent
+from tracking.figures.inspection.maps import GRID_SIDE, Places, signed_bar, translucent
 from tracking.figures.inspection.mkb.names import SVM_COLORS, SVM_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, truth_at
 from tracking.figures.shapes import ColorBar, Rect, Shape
@@ -44,13 +44,14 @@ class Locality:
     def mean_affinity(self) -> Floats:
         return self.betas @ self.affinities
 
-    def maps(self, run: Run, svm: int | None) -> dict[str, tuple[Floats, ColorBar]]:
+    def maps(self, svm: int | None) -> dict[str, tuple[Floats, ColorBar]]:
         """Three maps by title, of one SVM or of them all."""
         if svm is None:
+            bar = signed_bar(float(np.abs(self.without_lac).max()))
             return {
                 "Mean A(x)": (self.mean_affinity, AFFINITY_BAR),
-                "F without LAC": (self.without_lac, score_bar(run)),
-                "F with LAC": (self.with_lac, score_bar(run)),
+                "F without LAC": (self.without_lac, bar),
+                "F with LAC": (self.with_lac, bar),
             }
         outputs, affinities = self.outputs[svm], self.affinities[svm]
         bar = signed_bar(float(np.abs(self.outputs[self.betas > 0]).max()))
@@ -66,11 +67,11 @@ def lac_maps(run: Run, frame: int, svm: str | None = None) -> go.Figure:
 
 def lac_by_svm(run: Run, frame: int) -> go.Figure:
     """A(x), h(x) and their product for every selected SVM, heaviest first."""
-    return _every_figure(run, Locality.of(internals_of(run, frame, MkbInternals)))
+    return _every_figure(Locality.of(internals_of(run, frame, MkbInternals)))
 
 
 def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int | None) -> go.Figure:
-    board, places, maps = Board(), locality.places, locality.maps(run, svm)
+    board, places, maps = Board(), locality.places, locality.maps(svm)
     width, height = 216, 246
     centres: list[Shape] = [Rect(places.box, style.NEUTRAL, width=1)]
     if truth := truth_at(run, internals.index):
@@ -109,7 +110,7 @@ def _selected(locality: Locality) -> list[int]:
     return [int(svm) for svm in np.argsort(-locality.betas, kind="stable") if locality.betas[svm]]
 
 
-def _every_figure(run: Run, locality: Locality) -> go.Figure:
+def _every_figure(locality: Locality) -> go.Figure:
     board, selected, places = Board(), _selected(locality), locality.places
     sheet, data = board.sheet((0, 0, 640, HEIGHT - 30)), {"x": places.poses[:, 0], "y": places.poses[:, 1]}
     columns = 3 if len(selected) > 4 else 2 if len(selected) > 2 else 1
@@ -120,7 +121,7 @@ def _every_figure(run: Run, locality: Locality) -> go.Figure:
         x, y = position % columns * across, position // columns * min(down, side + 34)
         name = f'<b><span style="color:{SVM_COLORS[svm]}">{SVM_TITLES[svm]}</span></b>'
         sheet.write(x + 1, y + 10, f"{name}   β = {locality.betas[svm]:.2f}")
-        for column, (title, (values, bar)) in enumerate(locality.maps(run, svm).items()):
+        for column, (title, (values, bar)) in enumerate(locality.maps(svm).items()):
             box = Box(x + column * (side + 2), y + 21, side, side)
             sheet.picture(places.heatmap(values, bar).rgba(), box)
             sheet.spot(
@@ -150,16 +151,18 @@ def locality_panel(focus: Focus) -> Panel:
         )
     else:
         affinity, output = responses.affinities[svm, 0], responses.outputs[svm, 0]
+        floor, rule = internals.model.settings.lac_floor, r"1 - e^{-|\sigma|}"
+        rule = f"{floor:g} + {1 - floor:g} ({rule})" if floor else rule
         equation = (
-            rf"A(\text{{result}}) = 1 - e^{{-|\sigma|}} = {affinity:.2f}, \quad "
+            rf"A(\text{{result}}) = {rule} = {affinity:.2f}, \quad "
             rf"A \cdot h = {affinity:.2f} \cdot {output:.2f} = {affinity * output:+.2f}"
         )
-    values, bar = list(locality.maps(run, svm).values())[2 if internals.model.settings.lac else 1]
+    values, bar = list(locality.maps(svm).values())[2 if internals.model.settings.lac else 1]
     return Panel(
         "Each point stands for a box centred there: the affinity A(x) turns an SVM's vote h(x) down where the box "
         "is about as far from the target's samples as from the background's.",
         equation,
-        _every_figure(run, locality) if choice == "each" else _maps_figure(run, internals, locality, svm),
+        _every_figure(locality) if choice == "each" else _maps_figure(run, internals, locality, svm),
         shapes=[translucent(locality.places.heatmap(values, bar))],
         note="" if internals.model.settings.lac else "LAC is off in this run, which follows F without it.",
         options=options,

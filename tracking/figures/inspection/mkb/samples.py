@@ -100,7 +100,7 @@ def sample_projection(run: Run, frame: int, svm: str | None = None) -> go.Figure
         traces.append(trace | (named if marker["size"] >= 20 else {"mode": "markers"}))  # type: ignore[operator]
     board = Board()
     title = f"<b>{SVM_TITLES[index]}</b>   {SIDES}   " + key(("particles", style.NEUTRAL))
-    x = {"title": "From μ⁻ to μ⁺; the affinity A is 0 on the line between", "zerolinecolor": style.NEUTRAL}
+    x = {"title": "From μ⁻ to μ⁺; the affinity A is least on the line between", "zerolinecolor": style.NEUTRAL}
     board.plot((0, 0, 640, HEIGHT), title, *traces, x=x, y={"zeroline": False})
     along, across = np.concatenate([*places.values()]).T
     kinds = [name for name, points in places.items() for _ in points]
@@ -141,8 +141,8 @@ def samples_panel(focus: Focus) -> Panel:
         return Panel(
             "These patches are all that the SVMs remember, each with its weight as a bar and the frame that it came "
             "from: background among the orange ones means drift.",
-            rf"h_\text{{{SVM_TITLES[svm]}}}(\text{{result}}) = \sum_{{i=1}}^"
-            rf"{{{np.count_nonzero(classifier.coefficients[svm])}}} \alpha_i y_i K(x, x_i) + b"
+            rf"h_\text{{{SVM_TITLES[svm]}}}(\text{{result}}) = {classifier.gains[svm]:.2f} \sum_{{i=1}}^"
+            rf"{{{np.count_nonzero(classifier.coefficients[svm])}}} \alpha_i y_i K(x, x_i) {classifier.biases[svm]:+.2f}"
             rf" = {responses.outputs[svm, 0]:+.2f}",
             support_vectors(run, frame),
             options=options,

@@ -5,12 +5,13 @@ import plotly.graph_objects as go
 
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key, patch
-from tracking.figures.inspection.panel import Focus, Panel, internals_of, last_learned, signed
+from tracking.figures.inspection.panel import Focus, Panel, internals_of, last_learned, signed, truth_at
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.inspection.stages import example_outlines, pose_columns
+from tracking.geometry import overlap
 from tracking.runs import Run
-from tracking.trackers.wmil.bags import Selection
-from tracking.trackers.wmil.tracker import Bags, WmilInternals
+from tracking.trackers.wmil.learning import Bags
+from tracking.trackers.wmil.tracker import WmilInternals
 
 
 def latest_bags(run: Run, frame: int) -> tuple[WmilInternals, Bags]:
@@ -24,18 +25,11 @@ def paused_note(focus: Focus, internals: WmilInternals) -> str:
     return "" if internals.index == focus.frame else f"Learning is paused. This is frame {internals.index}."
 
 
-def uniform_selection(run, internals) -> Selection:  # INTERIM
-    from tracking.trackers.wmil.bags import select
-
-    s, bags = internals.model.settings, internals.bags
-    even = np.full(len(bags.weights), 1 / len(bags.weights), np.float32)
-    return select(bags.outputs, even, s.selected, s.picks_per_step, max(s.softness * s.selected, 1))
-
-
 def training_bags(run: Run, frame: int) -> go.Figure:
     """The positive bag with its weights, the negative bag, and what uniform weights would have given."""
     internals, bags = latest_bags(run, frame)
-    assert internals.examples
+    relearned = internals.relearned(instance_weights=False)
+    assert internals.examples and relearned
     board, poses, count, aspect = Board(), internals.examples.poses, len(bags.weights), aspect_of(internals.box)
     order = np.argsort(-bags.weights, kind="stable")
     positives = [
@@ -43,7 +37,7 @@ def training_bags(run: Run, frame: int) -> go.Figure:
             patch(internals.frame, pose, 48),
             style.OBJECT,
             tip,
-            f"{weight:.2f}" * (count <= 16),
+            f"{weight:.3f}" * (count <= 16),
             weight / bags.weights.max(),
         )
         for pose, weight, response in zip(poses[order], bags.weights[order], bags.responses[order], strict=True)
@@ -65,7 +59,7 @@ def training_bags(run: Run, frame: int) -> go.Figure:
     title = key(("weights", style.OBJECT), ("uniform", style.NEUTRAL))
     board.plot((412, 0, 228, 274), title, weights, even, x={"visible": False}, left=44)
 
-    ours, uniform = bags.selection, uniform_selection(run, internals)
+    ours, uniform = bags.selection, relearned[1].selection
     lines = [
         "<b>With uniform weights</b>",
         f"{len(np.setdiff1d(uniform.picks, ours.picks))} of the {len(ours.picks)} features",
@@ -76,6 +70,7 @@ def training_bags(run: Run, frame: int) -> go.Figure:
         board.paper.write(416, 294 + 22 * position, line)
     missing = np.full(len(negatives), np.nan)
     weighing = {"response": [*bags.responses, *missing], "weight": [*bags.weights, *missing]}
+    weighing["overlap"] = overlap(internals.examples.boxes, truth_at(run, internals.index) or [np.nan] * 4).tolist()
     return board.figure({"positive": internals.examples.positive, **pose_columns(poses), **weighing})
 
 

@@ -29,10 +29,9 @@ def _usual_cluster(clusters: Clusters) -> int:
 
 
 def _lit(view: WmilView, segments: Segments, cluster: int) -> Picture:
-    """Darkens all but one cluster's superpixels."""
+    """Tints one cluster's superpixels, and darkens the rest."""
     chosen = view.evidence.members == cluster
-    colors = np.zeros((len(chosen), 4), np.uint8)
-    colors[~chosen, 3] = 165
+    colors = np.where(chosen[:, None], (*style.rgb(style.PROBE), 130), (0, 0, 0, 110)).astype(np.uint8)
     return segments.painted(colors, chosen.astype(np.intp), line=255)
 
 
@@ -53,9 +52,9 @@ def cluster_confidences(run: Run, frame: int, cluster: int | None = None) -> go.
     bar |= {"width": 0.85, "offset": -0.425}
     x = {"visible": False, "range": (-0.6, len(order) - 0.4)}
     chosen = np.equal(order, cluster)
-    rim = {"color": np.where(chosen, style.ACCENT, style.NEUTRAL), "width": np.where(chosen, 4, 0.7)}
+    rim = {"color": np.where(chosen, style.PROBE, style.NEUTRAL), "width": np.where(chosen, 3, 0.5)}
     swatches = {"x": np.arange(len(order)), "y": confidences, "mode": "markers", "hoverinfo": "skip"}
-    swatches["marker"] = {"color": colors, "size": min(20, 4 + 300 / len(order)), "line": rim, "symbol": "square"}
+    swatches["marker"] = {"color": colors, "size": min(20, 280 / len(order)), "line": rim, "symbol": "square"}
     board.plot(
         (0, 0, 376, 200),
         "<b>Confidence</b> of each cluster, in its colour",

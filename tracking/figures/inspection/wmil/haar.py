@@ -125,7 +125,7 @@ def haar_panel(focus: Focus) -> Panel:
     count = len(internals.model.strong.selected)
     options = {str(rank + 1): f"Features {rank + 1} to {min(rank + PAGE, count)}" for rank in range(0, count, PAGE)}
     first, (values, votes) = int(focus.chosen(options)), _readings(internals)
-    value = f"{values[first - 1]:.2f}"
+    value, limit = f"{values[first - 1]:.2f}", internals.model.strong.weak.limit
     return Panel(
         "A feature is the mean of one channel over its rectangles, and it votes for the target where the orange "
         "Gaussian is higher than the blue one at the box's value.",
@@ -134,5 +134,6 @@ def haar_panel(focus: Focus) -> Panel:
         haar_features(focus.run, focus.frame, first),
         (turnover_over_time,),
         shapes=_rectangles(internals, range(count)[first - 1 :][:PAGE]),
+        note=f"A vote is clipped to ±{limit:g}.",
         options=options,
     )

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from tracking.errors import InputError
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, key
-from tracking.figures.inspection.panel import Focus, Panel, check_choice
+from tracking.figures.inspection.panel import Focus, Panel, check_choice, signed
 from tracking.figures.inspection.timelines import curve, timeline
 from tracking.figures.inspection.wmil.bags import latest_bags, paused_note
 from tracking.figures.shapes import Json
@@ -43,7 +43,7 @@ def greedy_steps(run: Run, frame: int, step: int = 1) -> go.Figure:
         """The two terms as one bar, whose length is the log-likelihood."""
         bar = {"type": "bar", "width": 0.8, "offset": -0.4, "hovertext": names[rows], **options}
         return [
-            {**bar, along: values[rows], "base": base, "name": name, "marker": {"color": color}}
+            {**bar, along: values[rows], "base": base, "name": name, "marker": {"color": color, "opacity": 0.8}}
             | {"hoverinfo": f"{along}+text+name"}
             for (name, color), values, base in zip(TERMS, terms, (0, terms[0][rows]), strict=True)
         ]
@@ -63,7 +63,9 @@ def greedy_steps(run: Run, frame: int, step: int = 1) -> go.Figure:
     rows = np.flatnonzero(steps == step - 1)
     labels = [f"<b>{names[rows[0]]}</b>", *names[rows[1:]]]
     bars = stacked(rows, "x", {"y": labels, "orientation": "h"})
-    title, x = f"<b>Step {step}:</b> the pick, and runners-up", {"title": "L(H); nearer 0 is better", "nticks": 3}
+    bars.append({"x": likelihoods[rows] / 2, "y": labels, "mode": "text", "hoverinfo": "skip"})
+    bars[-1] |= {"text": [signed(value, 4) for value in likelihoods[rows]], "textfont": {"color": "#10131C"}}
+    title, x = f"<b>Step {step}:</b> pick and runners-up", {"title": "L(H)", "nticks": 3}
     board.plot((384, 0, 256, 320), title, *bars, x=x, y={"autorange": "reversed"}, left=124)
     data = {"step": steps + 1, "feature": names, "picked": picked, "positive term": terms[0], "negative term": terms[1]}
     return board.figure({**data, "log-likelihood": likelihoods})

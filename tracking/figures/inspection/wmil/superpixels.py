@@ -39,7 +39,8 @@ class Segments:
             return cls(labels.repeat(fineness, axis=0).repeat(fineness, axis=1), region.box, fineness)
         points = corners(region.box, region.angle)
         box, side = Box(*points.min(axis=0), *np.ptp(points, axis=0)), fineness * max(labels.shape)
-        to_frame = np.array([(box.w / side, 0, box.x), (0, box.h / side, box.y), (0, 0, 1)])
+        across, down = box.w / side, box.h / side
+        to_frame = np.array([(across, 0, box.x + across / 2), (0, down, box.y + down / 2), (0, 0, 1)])
         to_labels = region.from_frame @ to_frame * np.array(labels.shape[::-1])[:, None] - (0, 0, 0.5)
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         return cls(

@@ -1,0 +1,61 @@
+"""The Inspect page: from a key press to updated views, and the pass that prepares a layer."""
+
+import random
+import statistics
+from collections.abc import Iterator
+from functools import partial
+
+import tracking
+from benchmarks.browser_driver import App, chromium, serve
+from benchmarks.common import Context, Figure, seconds
+from tracking.figures.inspection.catalog import views_of
+from tracking.figures.inspection.layers import layer_titles, prepare_layer
+from tracking.storage import home
+
+TARGET_MS = 250
+
+
+def measure(context: Context) -> Iterator[Figure]:
+    short = context.otb("Woman") or context.short_clip().path
+    clips = {short.name if short.is_dir() else "a short clip": short}
+    if not context.quick:
+        clips["3,000 frames of 720p"] = context.long_clip().path
+    with chromium() as browser:
+        for name, path in clips.items():
+            sequence = tracking.open_sequence(path, None if path.is_dir() else path.with_suffix(".csv"))
+            with serve(home(), data=path.parent) as server:
+                app = App(browser, server)
+                for tracker in ("mkb", "wmil"):
+                    run, subject = tracking.track(sequence, tracker), f"{tracker.upper()} on {name}"
+                    box = ",".join(map(repr, run.recipe.box))
+                    app.open("inspect", sequence=f"data:{path.name}", box=box, tracker=tracker, view="recovery")
+                    yield from _key_presses(
+                        app.wait_for_run().wait_for_video(), run, subject, 1 if context.quick else 5
+                    )
+                    if path == short:
+                        yield from _layers(run, subject)
+                app.close()
+
+
+def _key_presses(app: App, run: tracking.Run, subject: str, presses: int) -> Iterator[Figure]:
+    """Each view is stepped through from a random frame, forwards and then backwards."""
+    times, places = {}, random.Random(0)
+    for view in views_of(run).values():
+        app.press(view.title).seek(places.randrange(presses, len(run) - presses))
+        keys = ["ArrowRight"] * presses + ["Shift+ArrowLeft"] + ["ArrowLeft"] * (presses - 1)
+        times[view.title] = []
+        for key in keys:
+            times[view.title].append(1000 * app.seconds_until(partial(app.page.keyboard.press, key)))
+            app.page.wait_for_timeout(100)
+    medians = {title: statistics.median(each) for title, each in times.items()}
+    slowest, every = max(medians, key=medians.__getitem__), [time for each in times.values() for time in each]
+    yield Figure("Key press to updated view", "browser", subject, statistics.median(every), "ms", TARGET_MS)
+    yield Figure(f"The same in the slowest view, {slowest}", "browser", subject, medians[slowest], "ms", TARGET_MS)
+
+
+def _layers(run: tracking.Run, subject: str) -> Iterator[Figure]:
+    for name, title in layer_titles(run).items():
+        fps = len(run) / seconds(partial(prepare_layer, run, name))
+        yield Figure(
+            f"Prepare the {title} layer", "library", subject, fps, "fps", peer=f"{fps / run.fps:.2f} × the tracker"
+        )

@@ -1,0 +1,79 @@
+"""Every claim that a lesson makes is checked against its runs."""
+
+import math
+import re
+
+import pytest
+
+import tracking
+from tracking.cli import main
+from tracking.figures.inspection.catalog import views_of
+from tracking.figures.inspection.layers import is_prepared, layer_titles
+from tracking.figures.inspection.panel import Focus
+from tracking.lessons.facts import Measure, facts_of, filled, frame_of, holds
+from tracking.lessons.lesson import OVERLAP_VIEW, lessons
+from tracking.runs import cached_run, run_recipe
+from tracking.ui.links import checked_overlays
+from tracking.ui.proxies import proxy
+
+
+@pytest.fixture(scope="module", params=lessons())
+def taught(request):
+    lesson = lessons()[request.param]
+    runs = {name: run_recipe(recipe) for name, recipe in lesson.recipes().items()}
+    return lesson, runs, facts_of(lesson, runs)
+
+
+def test_every_claim_holds(taught):
+    lesson, _, facts = taught
+    assert all(step.claims for step in lesson.steps)
+    assert [claim for step in lesson.steps for claim in step.claims if not holds(claim, facts)] == [], facts
+
+
+def test_every_text_is_filled_from_facts_and_every_fact_is_used(taught):
+    lesson, _, facts = taught
+    assert all(map(math.isfinite, facts.values()))
+    for step in lesson.steps:
+        assert step.correct in step.choices
+        assert "{" not in filled(step.question + step.answer, facts)
+        assert not re.search(r"(?<![+−\d])\d\.\d", re.sub(r"{.*?}", "", step.answer)), "a measured number is typed"
+    words = set(re.findall(r"\w+", repr((lesson.steps, [*lesson.facts.values()]))))
+    assert words >= facts.keys()
+
+
+def test_every_screen_can_be_shown(taught):
+    lesson, runs, facts = taught
+    for screen in lesson.screens:
+        run, frame = runs[screen.runs[0]], frame_of(screen.frame, facts)
+        assert len({runs[name].sequence.fingerprint for name in screen.runs}) == 1
+        assert 0 <= frame < len(run)
+        assert set(screen.layers) <= layer_titles(run).keys()
+        checked_overlays(screen.overlays)
+        if screen.view != OVERLAP_VIEW:
+            assert screen.choice in {"", *views_of(run)[screen.view].panel(Focus(run, frame)).options}
+
+
+@pytest.mark.parametrize(
+    ("claim", "true"),
+    [("a > 2 * b + 0.5", True), ("a > 2 * b + 1.5", False), ("a + -2.5 < b", True), ("c < 1", False), ("c > 1", False)],
+)
+def test_a_claim_compares_sums_of_products_and_fails_on_a_missing_fact(claim, true):
+    assert holds(claim, {"a": 3, "b": 1, "c": math.nan}) is true
+
+
+def test_a_fact_sums_up_the_chosen_rows(clip):
+    run = tracking.track(clip, "mkb")
+    chosen = Measure("", "overlap", where={"frame": [2, "end"]})
+    assert chosen.of(run, {"end": 5}) == pytest.approx(run.overlaps[2:6].mean())
+    assert Measure("", "winner", "sum", "probe", 7).of(run, {}) == pytest.approx(run.inspect(7).probe().score, abs=1e-4)
+    assert math.isnan(Measure("", "frame", "first", where={"recovery": True}).of(run, {}))
+
+
+def test_the_command_prepares_a_lessons_runs_videos_and_layers(capsys):
+    assert main(["lessons", "particles"]) == 0
+    assert capsys.readouterr().out == "particles: Tracking as classification ... ready\n"
+    runs = [cached_run(recipe) for recipe in lessons()["particles"].recipes().values()]
+    assert all(run and proxy(run.sequence) for run in runs)
+    assert is_prepared(runs[0], "particles")
+    assert main(["lessons", "nope"]) == 2
+    assert "Choose from particles, kernels, lac, superpixels, bags, drift." in capsys.readouterr().err

@@ -1,0 +1,1 @@
+"""Lessons: short guided experiments, kept as TOML files in assets/lessons."""

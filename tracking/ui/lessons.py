@@ -1,0 +1,186 @@
+"""The Lessons page: a list of lessons, or one step of a lesson. The place in it lives in the link."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+from plotly.graph_objects import Figure
+from streamlit.delta_generator import DeltaGenerator
+
+from tracking.figures.compare import overlap_over_time
+from tracking.figures.inspection.catalog import VIEWS
+from tracking.figures.inspection.panel import Focus
+from tracking.figures.shapes import Layer
+from tracking.lessons.facts import Facts, facts_of, filled, frame_of, holds
+from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, Screen, Step, lesson_named, lessons
+from tracking.runs import Run
+from tracking.ui import state
+from tracking.ui.charts import chart
+from tracking.ui.inspection import panels
+from tracking.ui.inspection.layers import ready_layers
+from tracking.ui.notices import problems
+from tracking.ui.page import controls, go
+from tracking.ui.playback import player
+from tracking.ui.progress import ensure_runs
+from tracking.ui.visitors import library
+
+COLUMNS = 3
+OVERLAP_HEIGHT = 400
+
+
+def chosen_lesson() -> Lesson | None:
+    with problems():
+        if name := state.linked("lesson"):
+            return lesson_named(name)
+    return None
+
+
+def contents() -> None:
+    _open("")
+    st.markdown(
+        "**Five minutes each.** Every step asks for a prediction, and then shows the answer on a real run. "
+        "**Present**, at the top right, enlarges the type and hides the controls; a clicker then steps through."
+    )
+    listed = list(lessons().values())
+    for start in range(0, len(listed), COLUMNS):
+        for position, (column, lesson) in enumerate(zip(st.columns(COLUMNS), listed[start:], strict=False), start + 1):
+            with column, st.container(border=True, height="stretch", key=f"lesson-card-{position}", gap="xsmall"):
+                st.image(library().thumbnail(next(iter(lesson.runs.values())).sequence), width="stretch")
+                st.markdown(f"**{position}. {lesson.title}**  \n{lesson.summary}")
+                st.space("stretch")
+                st.button(
+                    "Start",
+                    key=f"start-{lesson.name}",
+                    icon=":material/play_arrow:",
+                    on_click=_open,
+                    args=(lesson.name,),
+                )
+
+
+def teach(lesson: Lesson) -> None:
+    place = _place(lesson)
+    step, screen, revealed = lesson.steps[place // 2], lesson.screens[place], bool(place % 2)
+    _navigation(lesson, place)
+    recipes = lesson.recipes(opener=library().open)
+    with st.empty(), st.container():
+        made = ensure_runs(recipes.values(), key="lesson")
+    if made is None:
+        st.caption("A lesson's runs are computed once. `tracklens lessons` prepares them all before class.")
+        return
+    runs = dict(zip(recipes, made, strict=True))
+    facts, shown = facts_of(lesson, runs), [runs[name] for name in screen.runs]
+    _set_stage(lesson, place, shown[0], facts)
+    with st.container(key="card", gap="xsmall"):
+        (_answer if revealed else _question)(lesson, place, step, facts)
+    left, right = st.container(key="revealed" if revealed else "predicting").columns(2, gap="medium")
+    with left:
+        picture, below = st.container(), st.container()
+    with below:
+        layers = ready_layers(shown[0], screen.layers)
+    with picture:
+        labels = [lesson.runs[name].label for name in screen.runs]
+        _frame(screen, shown, labels, layers, revealed, right.container(gap="xsmall"))
+
+
+@st.fragment
+def _frame(
+    screen: Screen,
+    runs: list[Run],
+    labels: list[str],
+    layers: list[Layer],
+    revealed: bool,
+    place: DeltaGenerator,
+) -> None:
+    """The video stays live, so the class can check an answer on other frames."""
+    focus = Focus(runs[0], state.current_frame(), screen.choice)
+    panel = VIEWS[screen.view].panel(focus) if screen.view in VIEWS else None
+    player(runs, labels=labels, shapes=panel.shapes if panel else (), layers=layers, clicker=False)
+    with place:
+        if panel:
+            panels.show_charts(panel if revealed else replace(panel, timelines=()), focus)
+            panels.show_equation(panel)
+        elif screen.view == OVERLAP_VIEW:
+            with st.container(key="charts"):
+                identity = [run.key for run in runs], labels
+                chart(partial(_overlaps, runs, labels), key="overlaps", time=True, stretch=True, cache=identity)
+
+
+def _overlaps(runs: list[Run], labels: list[str]) -> Figure:
+    figure = overlap_over_time(runs).update_layout(height=OVERLAP_HEIGHT, showlegend=True)
+    for trace, label in zip(figure.data, labels, strict=True):
+        trace.update(name=label, line_width=3)
+    return figure
+
+
+def _place(lesson: Lesson) -> int:
+    """Which of the lesson's screens the link names: a step's question, or its answer."""
+    numbers = [str(number) for number in range(1, len(lesson.steps) + 1)]
+    step = numbers.index(state.linked("step")) if state.linked("step") in numbers else 0
+    return 2 * step + bool(state.linked("answer"))
+
+
+def _open(name: str, place: int = 0, guess: str = "") -> None:
+    state.set_linked("lesson", name)
+    state.set_linked("step", place // 2 + 1 if name else "")
+    state.set_linked("answer", "1" * (place % 2))
+    st.session_state["lesson-guess"] = guess
+
+
+def _set_stage(lesson: Lesson, place: int, run: Run, facts: Facts) -> None:
+    """Make a screen's run, frame and overlays current, once. A link that was made on it keeps its own frame."""
+    staged, same_run = st.session_state.get("lesson-stage"), state.current_recipe() == run.recipe
+    st.session_state["lesson-stage"] = lesson.name, place
+    if same_run and (staged == (lesson.name, place) or (staged is None and state.current_frame())):
+        return
+    screen = lesson.screens[place]
+    state.open_recipe(run.recipe)
+    state.set_overlays(screen.overlays)
+    state.set_frame(frame_of(screen.frame, facts), screen.play)
+
+
+def _navigation(lesson: Lesson, place: int) -> None:
+    names, screen, count = list(lessons()), lesson.screens[place], len(lesson.steps)
+    if place + 1 < len(lesson.screens):
+        forward, ahead = "Next" if place % 2 else "Reveal", (lesson.name, place + 1)
+    else:
+        following = [*names, ""][names.index(lesson.name) + 1]
+        forward, ahead = "Next lesson" if following else "Finish", (following, 0)
+    with st.container(key="lesson-bar", horizontal=True, vertical_alignment="center", wrap=False):
+        title = f"**{lesson.steps[place // 2].title}** &ensp; :gray[{lesson.title}, {place // 2 + 1} of {count}]"
+        st.markdown(title, width="stretch")
+        with controls("lesson", horizontal=True, width="content", wrap=False):
+            st.button("All lessons", type="tertiary", icon=":material/apps:", on_click=_open, args=("",))
+            st.button("Inspect", type="tertiary", icon=":material/troubleshoot:", on_click=_inspect, args=(screen,))
+        back = (lesson.name, place - 1) if place else ("",)
+        st.button("Back", key="lesson-back", shortcut="PageUp", on_click=_open, args=back)
+        st.button(forward, key="lesson-next", shortcut="PageDown", type="primary", on_click=_open, args=ahead)
+
+
+def _inspect(screen: Screen) -> None:
+    for name, value in (("view", screen.view), ("choice", screen.choice), ("layers", ",".join(screen.layers))):
+        state.set_linked(name, value, page="inspect")
+    go("inspect")
+
+
+def _question(lesson: Lesson, place: int, step: Step, facts: Facts) -> None:
+    st.markdown(filled(step.question, facts))
+    with st.container(horizontal=True, gap="xsmall"):
+        for letter, choice in zip("ABCDE", step.choices, strict=False):
+            st.button(
+                f"**{letter}** &ensp;{choice}",
+                key=f"guess-{letter}",
+                on_click=_open,
+                args=(lesson.name, place + 1, choice),
+            )
+
+
+def _answer(lesson: Lesson, place: int, step: Step, facts: Facts) -> None:
+    if not all(holds(claim, facts) for claim in step.claims):
+        st.markdown(
+            ":orange-badge[A different result] Rounding differs between processors, and tracking amplifies it. "
+            f"The usual answer is **{step.correct}**, but the run on this computer does not bear it out."
+        )
+        return
+    guess = st.session_state.get("lesson-guess")
+    verdict = "" if not guess else ":green-badge[Right] " if guess == step.correct else ":orange-badge[Not so] "
+    st.markdown(f"{verdict}**{step.correct}.** {filled(step.answer, facts)}")
