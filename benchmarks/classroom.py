@@ -11,6 +11,7 @@ import urllib.request
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class Visitor:
         self.http = urllib.request.build_opener(*handlers)
         self.fetch("/")
         self.cookies = {cookie.name: cookie.value for cookie in jar}
-        self.socket: Any = None
+        self.tab = ExitStack()
         self.heard = b""
         self.errors = 0
         self.player: dict[str, Any] = {}
@@ -53,13 +54,13 @@ class Visitor:
         self.close()
         headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items())}
         url = self.server.url.replace("http", "ws", 1) + "/_stcore/stream"
-        self.socket = connect(url, additional_headers=headers, proxy=None, max_size=None, open_timeout=TIMEOUT_SECONDS)
+        options = {"proxy": None, "max_size": None, "open_timeout": TIMEOUT_SECONDS}
+        self.socket = self.tab.enter_context(connect(url, additional_headers=headers, **options))
         self.page, self.query, self.player = page, urlencode(query), {}
         self.rerun()
 
     def close(self) -> None:
-        if self.socket:
-            self.socket.close()
+        self.tab.close()
 
     def wait_for_run(self) -> None:
         deadline = time.monotonic() + 5 * TIMEOUT_SECONDS

@@ -1,9 +1,12 @@
 """A class on one server. Every visitor here comes from the loopback address, as they do behind a proxy."""
 
+import socket
 import tomllib
 from urllib.parse import urlsplit
 
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from tests.clips import moving_square, write_video
 from tracking.figures.player import APP_FOLDER
@@ -28,6 +31,20 @@ def sequences(app):
 def test_the_app_keeps_to_this_machine_by_default():
     settings = tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text())
     assert (settings["server"]["address"], settings["browser"]["gatherUsageStats"]) == ("127.0.0.1", False)
+
+
+def test_a_loopback_server_answers_only_to_its_own_names(server):
+    def enter(name):
+        port = urlsplit(server.url).port
+        with (
+            socket.create_connection(("127.0.0.1", port)) as local,
+            connect(f"ws://{name}:{port}/_stcore/stream", sock=local, open_timeout=120) as stream,
+        ):
+            return stream.response.status_code
+
+    assert enter("localhost") == 101
+    with pytest.raises(InvalidStatus):
+        enter("elsewhere.invalid")
 
 
 def test_an_upload_is_its_owners_until_they_share_it(new_app, clip):
@@ -59,11 +76,14 @@ def test_only_the_hosts_link_gives_the_clear_button(app, server, clip):
     assert app.page.get_by_role("button", name="Clear", exact=False).filter(has_text="Clear").count() == 0
 
     app.page.goto(server.host_link)
-    assert "host" not in urlsplit(app.settle().page.url).query
-    assert clip.stem in sequences(app), "What the host uploaded before opening their link stays theirs."
+    assert "host" not in urlsplit(app.page.url).query
+    assert clip.stem in sequences(app.open(sequence=SCENE, tracker="pf").wait_for_run()), (
+        "What the host uploaded before opening their link stays theirs."
+    )
     cache.put("test", "key", "value")
     app.press("Help").press("Clear")
     assert cache.peek("test", "key") is None
+    assert app.wait_for_run().seek(20).frame() == 20, "The run and its video come back by themselves."
 
 
 def test_a_visitor_cannot_pass_for_the_host_by_naming_themselves_so(app, server):

@@ -1,6 +1,7 @@
 """The main job: bring a clip, draw a box, run a tracker, and watch it."""
 
 import random
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 import tracking
 from benchmarks.browser_driver import READ_NUMBER, numbered, serve
 from tests.clips import moving_square, write_video
+from tracking.runs import History
+from tracking.ui.visitors import VISITOR_COOKIE
 
 SCENE = "scene:frames=30,resolution=180"
 LONG_SCENE = "scene:frames=3000,resolution=180"
@@ -151,6 +154,17 @@ def test_a_tab_keeps_its_place_when_the_server_restarts(new_app, tmp_path):
     with serve(tmp_path, urlsplit(server.url).port):
         app.page.wait_for_event("load")
         assert (app.settle().query, app.frame()) == (link, 7)
+
+
+def test_runs_from_another_release_leave_the_list_usable(app):
+    app.open(sequence=SCENE, tracker="pf").wait_for_run()
+    history = History(next(cookie["value"] for cookie in app.context.cookies() if cookie["name"] == VISITOR_COOKIE))
+    recipe = history.list()[0].recipe
+    history.add(replace(recipe, tracker="gone"))
+    history.add(replace(recipe, changes=(("retired", 1),)))
+    app.press("Runs").page.get_by_role("button", name="retired 1").click()
+    assert "no parameter 'retired'" in app.settle().text
+    assert "AUC" in app.text
 
 
 def test_a_bad_link_explains_itself_and_runs_nothing(app):

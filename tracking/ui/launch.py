@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from tracking.errors import InputError
@@ -10,10 +11,9 @@ OPEN_BROWSER = "TRACKLENS_OPEN_BROWSER"
 """Tells the server to open the host's link, which only it can write, once it knows its port."""
 
 
-def launch(
-    host: str = "127.0.0.1", port: int | None = None, data: Path | str | None = None, browser: bool = True
-) -> None:
+def launch(host: str = "127.0.0.1", port: int | None = None, data: Path | str | None = None) -> None:
     """Serve the app until it is interrupted. Without a `port`, it takes the first free one from 8501."""
+    from click import Abort
     from streamlit.web.cli import main
 
     from tracking.figures.player import APP_FOLDER
@@ -24,7 +24,8 @@ def launch(
             raise InputError(f"The data folder {data} does not exist.")
         os.environ["TRACKLENS_DATA"] = str(folder.resolve())
     # With no screen, Python would open a text browser over the server's own terminal.
-    if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
         os.environ[OPEN_BROWSER] = "1"
     options = [f"--server.address={host}", "--server.headless=true", *([f"--server.port={port}"] if port else [])]
-    main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="streamlit")
+    with suppress(Abort):  # Ctrl+C is the ordinary way to stop.
+        main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="streamlit", standalone_mode=False)

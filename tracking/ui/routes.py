@@ -1,13 +1,16 @@
 """What the player and the charts fetch from the server."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from tracking.errors import InputError
 from tracking.exports.video import fitted_size, resized
@@ -19,7 +22,9 @@ from tracking.ui.published import Document, Download, address, find
 
 LAYER_CHUNK = 15
 STILL_SIDE = 1920
+VIDEO_PIECE = 2**20
 
+_UNSTORED = {"Cache-Control": "no-store"}
 _UNCHANGING = {"Cache-Control": "private, max-age=86400, immutable"}
 
 
@@ -74,11 +79,25 @@ def _download(download: Download) -> Response:
     return FileResponse(download.path, filename=download.name)
 
 
+class _InPieces(FileResponse):
+    """Answers a request for the rest of a file with one piece, and the browser asks again when it wants more.
+
+    A paused video would otherwise hold its connection open. A browser has only six, and the server waits for them all
+    before it stops.
+    """
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = MutableHeaders(scope=scope)
+        if rest := re.fullmatch(r"bytes=(\d{1,15})-", headers.get("range", "")):
+            headers["range"] += str(int(rest[1]) + VIDEO_PIECE - 1)
+        await super().__call__(scope, receive, send)
+
+
 def _video(sequence: Sequence) -> Response:
     path = proxies.proxy(sequence)
     if path is None:
-        return Response(status_code=204, headers={"Cache-Control": "no-store"})
-    return FileResponse(path, media_type="video/mp4", headers={"Cache-Control": "private, no-cache"})
+        return Response(status_code=204, headers=_UNSTORED)
+    return _InPieces(path, media_type="video/mp4", headers=_UNSTORED)  # A browser's cache would undo the pieces.
 
 
 def _still(sequence: Sequence, number: int) -> Response:
