@@ -13,7 +13,7 @@ import numpy as np
 import tracking
 from benchmarks.drift_cases import KINDS, Case
 from tracking.analysis.drift import Cause, Episode, Span, Trial, find_fix, find_spans
-from tracking.analysis.drift.fixes import SEEDS, Bench, obstacle
+from tracking.analysis.drift.fixes import Bench, obstacle
 from tracking.runs import Run
 from tracking.sequences import find_sequences
 
@@ -90,7 +90,7 @@ def _coverage(runs: list[Run]) -> dict[str, str]:
 
 
 def _suspicions(runs: list[Run]) -> dict[str, str]:
-    warned, justified = [], []
+    warned, justified, marked = [], [], []
 
     def meets(suspected: Span, start: int, stop: int) -> bool:
         return suspected.start <= stop and suspected.end >= start - WARNING_TOLERANCE
@@ -99,10 +99,18 @@ def _suspicions(runs: list[Run]) -> dict[str, str]:
         blind = find_spans(Run(run.recipe, run.sequence.with_truth(None), run.record))
         warned += [any(meets(s, true.start, true.loss + WARNING_TOLERANCE) for s in blind) for true in run.drifts()]
         justified += [any(meets(s, true.start, true.end) for true in run.drifts()) for s in blind]
+        marked.append([_within(spans, len(run)) for spans in (run.drifts(), blind)])
+    true_frames, suspected_frames = np.concatenate(marked, axis=1)
     return {
         "True episodes suspected within 10 frames of their onset or loss": share(warned),
         "Suspected episodes that fall in a true one, or up to 10 frames before it": share(justified),
+        "Frames of true episodes that are suspected": share(suspected_frames[true_frames]),
+        "Suspected frames that lie in a true episode": share(true_frames[suspected_frames]),
     }
+
+
+def _within(spans: Iterable[Span], count: int) -> np.ndarray:
+    return np.isin(np.arange(count), [frame for span in spans for frame in range(span.start, span.end + 1)])
 
 
 def _remedies(runs: list[Run]) -> dict[str, str]:
@@ -111,7 +119,7 @@ def _remedies(runs: list[Run]) -> dict[str, str]:
     for run in runs:
         for episode in [each for each in run.drifts() if not obstacle(run, each)]:
             search, bench = find_fix(run, episode), Bench(run, episode)
-            seeds = bench.fresh_seeds(SEEDS + RETEST_SEEDS)[SEEDS:]
+            seeds = bench.fresh_seeds(len(search.control.seeds) + RETEST_SEEDS)[-RETEST_SEEDS:]
             top, control = (bench.extended(Trial(each.remedy), seeds) for each in (search.trials[0], search.control))
             retests.append((search.cure is not None, top, control))
 

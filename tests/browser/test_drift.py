@@ -130,3 +130,9 @@ def test_truth_can_be_drawn_on_a_trimmed_clip_before_any_run(app):
     assert "Frames with a box: 2 of 14" in app.text
     says(app.open("drift", sequence=CALM, draft=1, view="truth"), "Frames with a box: 12 of 24")
     assert "Frames with a box: 24 of 24" in app.seek(12).press("Remove key frame").text
+
+
+def test_a_run_that_holds_its_target_leads_to_one_that_does_not(app):
+    says(app.open("drift", sequence=CALM, tracker="mkb"), "This run held its target")
+    says(app.press("Show one that fails"), "The target was hidden or out of view")
+    assert app.query["sequence"] == "demo:occlusion"

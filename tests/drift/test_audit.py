@@ -39,9 +39,10 @@ def test_a_skipped_update_is_missing_from_the_audit(tracker):
 @pytest.mark.parametrize("tracker", ["mkb", "wmil"])
 def test_the_mistaught_update_stands_out(failing, tracker):
     run, _ = failing("bad update", tracker)
-    worst = min(audit_updates(run)[1:], key=lambda each: each.margin_change if each.frame <= MISTAUGHT_FRAME else 0)
+    worst = max(audit_updates(run), key=lambda each: each.background_in_positives * (each.frame <= MISTAUGHT_FRAME))
     assert worst.frame == MISTAUGHT_FRAME
     assert worst.background_in_positives > 0.6
+    assert worst.margin_after < worst.margin_before
     assert len(figures.update_examples(run, worst).layout.images) > 2
     assert list(figures.update_timeline(run).data[0].x) == [update.frame for update in audit_updates(run)]
 

@@ -51,7 +51,7 @@ def test_a_target_hidden_under_an_unbroken_annotation_is_still_seen_to_be_hidden
 
 
 def test_a_tracker_that_demands_too_much_distrusts_its_own_find():
-    strict = {"lost_below": 1.5, "found_above": 1.5}
+    strict = {"lost_below": 1.5, "found_above": 1.5, "follow_above": 1.5}
     run = tracking.track("scene:frames=40,speed=0.3,resolution=180", "mkb").fork(10, **strict)
     assert run.drifts()[0].cause is Cause.DISTRUSTED
     assert figures.cause_figure(run, run.drifts()[0]).layout.images

@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import binom, fisher_exact
+from scipy.stats import fisher_exact
 
 import tracking
 from tracking import figures
@@ -43,21 +43,34 @@ def test_each_cause_has_remedies_that_make_valid_forks(tracker, preset):
             assert remedy.recipe(run).parameters_at(remedy.frame) != run.parameters_at(remedy.frame)
 
 
-@pytest.mark.parametrize(("held", "control"), [(8, 0), (6, 1), (5, 0), (8, 5), (2, 4)])
-def test_the_chance_is_fishers_times_the_number_of_remedies(held, control):
+@pytest.mark.parametrize(("held", "control"), [(8, 0), (6, 1), (5, 0), (8, 5), (4, 2)])
+def test_the_chance_is_fishers_times_the_remedies_and_rounds(held, control):
     search = FixSearch((0, 9), trial(control), (trial(held), trial(0, 3)))
     exact = fisher_exact([(held, SEEDS - held), (control, SEEDS - control)], alternative="greater").pvalue
-    assert search.chance(search.trials[0]) == pytest.approx(min(2 * exact, 1))
+    assert search.chance(search.trials[0]) == pytest.approx(min(4 * exact, 1))
 
 
 @pytest.mark.parametrize("luck", [0.1, 0.3, 0.5, 0.7, 0.9])
 def test_remedies_that_do_nothing_rarely_pass_as_a_cure(luck):
-    outcomes, remedies = range(SEEDS + 1), 6
-    odds, false_cures = binom.pmf(outcomes, SEEDS, luck), 0
-    for control in outcomes:
-        cures = [FixSearch((0, 9), trial(control), (trial(held),) * remedies).cure is not None for held in outcomes]
-        false_cures += odds[control] * (1 - (1 - odds[cures].sum()) ** remedies)
-    assert false_cures < 0.05
+    random, cures = np.random.default_rng(0), 0
+
+    def placebo(seeds):
+        return Trial(Remedy("Placebo", 1), tuple(range(seeds)), tuple(1.0 * (random.random(seeds) < luck)))
+
+    for _ in range(300):
+        trials = sorted((placebo(3 * SEEDS) for _ in range(6)), key=lambda each: -sum(each.overlaps[:SEEDS]))
+        others = (Trial(each.remedy, each.seeds[:SEEDS], each.overlaps[:SEEDS]) for each in trials[1:])
+        cures += FixSearch((0, 9), placebo(3 * SEEDS), (trials[0], *others)).cure is not None
+    assert cures < 0.05 * 300
+
+
+@pytest.mark.parametrize(("again", "verdict"), [(16, "cure"), (7, "may be luck")])
+def test_a_doubtful_lead_is_settled_by_new_seeds_alone(again, verdict):
+    def in_two_rounds(first, second):
+        return Trial(Remedy("A remedy", 1), tuple(range(24)), trial(first).overlaps + trial(second, 16).overlaps)
+
+    search = FixSearch((0, 9), in_two_rounds(3, 6), (in_two_rounds(8, again), trial(0, 3)))
+    assert search.verdict(search.trials[0]) == verdict
 
 
 @pytest.mark.parametrize(
@@ -74,7 +87,7 @@ def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored():
     search = find_fix(run, episode, progress=lambda done, total, so_far: reports.append((done, total)))
     assert search.control.held <= 1
     assert {"reach", "recovery"} & dict(search.cure.remedy.changes).keys()
-    assert len(search.control.seeds) == SEEDS
+    assert len(search.control.seeds) == len(search.cure.seeds) == SEEDS
     assert run.recipe.seed not in search.control.seeds
     assert [done for done, _ in reports] == list(range(reports[0][1]))
     first, last = search.judged

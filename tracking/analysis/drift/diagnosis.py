@@ -23,7 +23,7 @@ from tracking.trackers.search.records import SearchInternals
 CLEAR_LEAD = 0.1
 """A difference of scores that counts, as a share of how far the target stood above the background."""
 
-LOOKALIKE, UNRECOGNISED, RECOGNISED = 0.6, 0.3, 0.6
+LOOKALIKE, UNRECOGNISED, RECOGNISED = 0.6, 0.2, 0.6
 """Likenesses to the target, from 0 for the background to 1."""
 
 SAMPLED = 0.7
@@ -186,7 +186,7 @@ class Inquiry:
             return None
         return Cause.DISTRUSTED, (
             f"On frame {self.frame} the search did find the target, but at {max(self.now.search.strength, 0):.0%} of "
-            "its usual score, so the tracker took it for lost and held the box still."
+            "its usual score, so the tracker took it for lost and did not follow."
         )
 
     def unsampled(self) -> Verdict | None:
@@ -204,7 +204,7 @@ class Inquiry:
         return Cause.UNSAMPLED, sentence + "."
 
     def bad_update(self) -> Verdict | None:
-        if self.lead > CLEAR_LEAD and not self.passed_over:
+        if self.lead > CLEAR_LEAD and self.run.statuses[self.frame] is not Status.LOST:
             return None
         hindsight = Hindsight(self.run, self.now, self.target, self.rival)
         lead = max(self.lead + 3 * CLEAR_LEAD, 2 * CLEAR_LEAD) * self.yardstick.contrast
@@ -220,9 +220,7 @@ class Inquiry:
 
     def cover(self) -> Verdict | None:
         """Many annotations carry on through an occlusion. It shows as a true box that stops looking like the target."""
-        if self.rival_is_lookalike:
-            return None
-        if self.yardstick.of_truth(self.now.frame, self.target) > UNRECOGNISED:
+        if self.rival_is_lookalike or self.yardstick.of_truth(self.now.frame, self.target) > UNRECOGNISED:
             return None
         for frame in (self.frame + step for step in LATER):
             if (
@@ -242,10 +240,7 @@ class Inquiry:
         if alignment(self.particles, self.truth[self.frame]).max() < GOOD:
             return None
         rival = "something that looks like it" if self.rival_is_lookalike else "another box"
-        return (
-            Cause.OUTSCORED,
-            f"On frame {self.frame} the target was tried, and lost to {rival} with {self._scores()}.",
-        )
+        return Cause.OUTSCORED, f"On frame {self.frame} the target was tried and lost to {rival} with {self._scores()}."
 
     def unclear(self) -> Verdict:
         if not visible(self.run.boxes[self.frame]):

@@ -7,7 +7,7 @@ import math
 import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from itertools import count, islice
+from itertools import count, islice, product
 
 import numpy as np
 
@@ -20,10 +20,11 @@ from tracking.errors import InputError
 from tracking.geometry import Frame, overlap
 from tracking.runs import Recipe, Run, cache
 from tracking.runs.engine import Engine
-from tracking.runs.warmup import warm
 from tracking.sequences.base import Reader
 
 SEEDS = 8
+RUN_OFF = 2
+"""A leader that may be lucky meets the control again, on this many times as many new seeds."""
 GIVE_UP_AFTER = 3
 """A remedy that fails on this many seeds at the outset is not tried further."""
 JUDGED_FRAMES = 50
@@ -63,15 +64,14 @@ class FixSearch:
     control: Trial
     trials: tuple[Trial, ...]
     """The best first."""
+    seeds: int = SEEDS
+    """The seeds of the first round. Any further ones are a run-off between the leader and the control."""
 
     def chance(self, trial: Trial) -> float:
-        """How likely a lead this large is by luck: Fisher's exact test, times the number of remedies (Bonferroni)."""
-        held, tried = trial.held + self.control.held, len(trial.seeds) + len(self.control.seeds)
-        as_good = sum(
-            math.comb(held, wins) * math.comb(tried - held, len(trial.seeds) - wins)
-            for wins in range(trial.held, len(trial.seeds) + 1)
-        )
-        return min(len(self.trials) * as_good / math.comb(tried, len(trial.seeds)), 1.0)
+        """How likely a lead this large is by luck, allowing for every remedy tried and for both rounds (Bonferroni)."""
+        first, rest = slice(self.seeds), slice(self.seeds, None)
+        chances = len(self.trials) * _fisher(trial, self.control, first), _fisher(trial, self.control, rest)
+        return min(2 * min(chances), 1.0)
 
     def verdict(self, trial: Trial) -> str:
         """One of "cure", "may be luck" and "no better" (than the control)."""
@@ -101,6 +101,16 @@ class FixSearch:
         return "No remedy held the target more often than the unchanged tracker."
 
 
+def _fisher(trial: Trial, control: Trial, seeds: slice) -> float:
+    """Fisher's exact test, one-sided, on some of the seeds."""
+    own, other = (np.array(each.overlaps[seeds]) >= BACK for each in (trial, control))
+    held, tried = int(own.sum() + other.sum()), len(own) + len(other)
+    ways = sum(
+        math.comb(held, wins) * math.comb(tried - held, len(own) - wins) for wins in range(own.sum(), len(own) + 1)
+    )
+    return ways / math.comb(tried, len(own))
+
+
 def obstacle(run: Run, episode: Episode) -> str:
     """Why no fix can be searched for, or nothing if one can."""
     if episode.suspected:
@@ -109,6 +119,8 @@ def obstacle(run: Run, episode: Episode) -> str:
         return "No parameter can mend a box that starts off the target. Draw the box again."
     if not remedies_for(run, episode):
         return f"{run.recipe.entry.title} has no parameter that bears on this cause."
+    if not run.recipe.entry.inspectable:
+        return f"{run.recipe.entry.title} cannot be resumed in the middle of a run, which the search needs."
     if not visible(true_boxes(run)[episode.loss :]).any():
         return "The target never comes back, so there is nothing to judge a fix on."
     return ""
@@ -125,19 +137,25 @@ def find_fix(
 
     def search() -> FixSearch:
         bench = Bench(run, episode)
+        first_round, run_off = np.split(bench.fresh_seeds(seeds * (1 + RUN_OFF)), [seeds])
         trials = [Trial(Remedy("No change", bench.frame)), *map(Trial, remedies_for(run, episode))]
 
-        def ranked() -> FixSearch:
-            best_first = sorted(trials[1:], key=lambda trial: (-trial.held, -trial.mean))
-            return FixSearch((int(bench.judged[0]), int(bench.judged[-1])), trials[0], tuple(best_first))
+        def standing() -> FixSearch:
+            return FixSearch((int(bench.judged[0]), int(bench.judged[-1])), trials[0], tuple(trials[1:]), seeds)
 
-        for number, seed in enumerate(bench.fresh_seeds(seeds)):
-            for place, trial in enumerate(trials):
+        def play(round_seeds: list[int], contestants: int) -> None:
+            for done, (seed, place) in enumerate(product(round_seeds, range(contestants))):
                 if progress:
-                    progress(number * len(trials) + place, seeds * len(trials), ranked())
-                if not place or trial.held or number < GIVE_UP_AFTER:
+                    progress(done, len(round_seeds) * contestants, standing())
+                trial = trials[place]
+                if not place or trial.held or len(trial.seeds) < GIVE_UP_AFTER:
                     trials[place] = bench.extended(trial, [seed])
-        return ranked()
+
+        play(first_round.tolist(), len(trials))
+        trials[1:] = sorted(trials[1:], key=lambda trial: (-trial.held, -trial.mean))
+        if standing().verdict(trials[1]) == "may be luck":
+            play(run_off.tolist(), 2)
+        return standing()
 
     return cache.value("fix-searches", search_key(run, episode, seeds), search)
 
@@ -150,7 +168,6 @@ class Bench:
     """Runs forks over the frames around one episode, and no further."""
 
     def __init__(self, run: Run, episode: Episode) -> None:
-        warm(run.recipe.entry.family)
         self.run, self.frame = run, fork_frame(episode)
         during = episode.loss + np.flatnonzero(visible(true_boxes(run)[episode.loss : episode.end + 1]))
         self.judged = during[:JUDGED_FRAMES][min(len(during), JUDGED_FRAMES) // 2 :]

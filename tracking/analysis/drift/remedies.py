@@ -31,7 +31,7 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Search twice as far": {"reach": Times(2), "particles": Times(2)},
     "Search as far as possible": {"reach": Times(30), "particles": Times(5), "even_spread": True},
     "Move the particles further": {"motion": Times(4), "particles": Times(4)},
-    "Search ahead of the motion": {"momentum": Times(2)},
+    "Search ahead of the motion": {"momentum": Times(2), "adaptive_reach": Times(2)},
     "Hold and look around when lost": {"recovery": True, "pause_below": Tuned, "recovery_reach": Times(1.6)},
     "Test for drift by the usual score": {"recovery": True, "relative_drift_test": True, "recovery_reach": Tuned},
     "Give up sooner, and look around": {"recovery": True, "lost_below": Times(1.4), "pause_below": Times(1.4)},
@@ -43,12 +43,13 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Learn from the nearest rivals": {"hard_negatives": Times(2)},
     "Take negatives from further out": {"relative_radii": True, "hard_negatives": Tuned},
     "Use more weak classifiers": {"selected": Times(3), "softness": Tuned},
-    "Learn only from sure frames": {"pause_below": Times(1.7)},
+    "Learn only from sure frames": {"pause_below": Times(1.5), "caution": Times(2)},
+    "Mask out the background": {"gradient_mask": 1.0},
     "Remember the first frame": {"anchor": Times(3), "retention": Tuned},
     "Retrain less often": {"update_interval": Times(4), "penalty": Times(0.5)},
     "Retrain on every frame": {"update_interval": 1, "forgetting": Times(3)},
     "Adapt faster": {"retention": Times(0.85)},
-    "Let the size change faster": {"scale_step": Times(2), "wrong_scale": Tuned},
+    "Let the size change faster": {"scale_step": Times(2)},
     "Let the size change slower": {"scale_step": Times(0.3), "aspect_step": 0.0},
     "Let the shape change": {"scale_step": Times(1), "aspect_step": Times(2)},
     "Choose the size in its own pass": {"refined_peaks": Tuned, "scale_step": Tuned, "wrong_scale": Tuned},
@@ -58,7 +59,7 @@ ADVICE: dict[str, dict[str, Setting]] = {
 """A tracker is offered the advice for which it has every parameter."""
 
 _LOOK_AROUND = ("Hold and look around when lost", "Test for drift by the usual score")
-_DISCERN = ("Learn from the nearest rivals", "Take negatives from further out")
+_DISCERN = ("Learn from the nearest rivals", "Take negatives from further out", "Mask out the background")
 FOR_CAUSE: dict[Cause, tuple[str, ...]] = {
     Cause.UNSAMPLED: (
         *("Search twice as far", "Search as far as possible", "Move the particles further"),
@@ -129,7 +130,7 @@ def relevant_parameters(run: Run, episode: Episode) -> list[str]:
 
 def _changes(advice: dict[str, Setting], parameters: Parameters) -> tuple[tuple[str, Value], ...]:
     declarations, values = parameters.declarations(), parameters.values()
-    if not advice.keys() <= declarations.keys():
+    if any(name not in declarations or declarations[name].fixed for name in advice):
         return ()
     wanted = {name: _value(setting, declarations[name], values[name]) for name, setting in advice.items()}
     return tuple((name, value) for name, value in wanted.items() if value != values[name])

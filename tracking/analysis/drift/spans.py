@@ -20,10 +20,13 @@ GONE, OFF, BACK, GOOD = 0.1, 0.3, 0.4, 0.5
 STEADY = 5
 """Frames in a row that make a loss or a recovery."""
 
+BRIEF = 3
+"""Frames of doubt in a row that make a suspected episode."""
+
 RECENT = 15
 """Frames before a loss that show how well the target was being held."""
 
-DOUBTFUL, SURE = 0.5, 0.7
+DOUBTFUL, SURE = 0.3, 0.5
 """Confidences that start and end a suspected episode."""
 
 
@@ -117,7 +120,7 @@ def _suspected(run: Run, first: int, stop: int) -> Iterator[Span]:
     doubt = lost | (run.confidences < DOUBTFUL)
     doubt[:first] = False
     earliest = first
-    for loss, recovery in _losses(doubt[:stop], sure[:stop], least=2):
+    for loss, recovery in _losses(doubt[:stop], sure[:stop], least=BRIEF):
         start = loss
         while start > max(earliest, loss - RECENT) and not sure[start - 1]:
             start -= 1

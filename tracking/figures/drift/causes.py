@@ -137,13 +137,14 @@ def _patches(board: Board, area: Area, run: Run, frame: int, duel: Duel) -> None
     """The target and its rival side by side, each over its score."""
     sheet, pixels = board.sheet(area, f"<b>Scores</b> on frame {frame}"), run.sequence[frame]
     pitch, room = sheet.window.w / 2, sheet.window.h - 48
+    aspect = aspect_of(duel.true_box)
     sides = (
         ("Target", style.TRUTH, duel.true_box, duel.true_score),
         ("Chosen", style.OBJECT, duel.rival_box, duel.rival_score),
     )
     for position, (name, color, box, score) in enumerate(sides):
-        width = min(pitch - 12, room * aspect_of(box))
-        place = box._replace(x=(position + 0.5) * pitch - width / 2 - 3, y=3, w=width, h=width / aspect_of(box))
+        width = min(pitch - 12, room * aspect)
+        place = box._replace(x=(position + 0.5) * pitch - width / 2 - 3, y=3, w=width, h=width / aspect)
         sheet.picture(patch(pixels, pose_of(box, run.angles[frame]), 128), place)
         sheet.draw([Rect(place, color, width=3)])
         sheet.write(place.center[0], place.h + 16, name, "center")

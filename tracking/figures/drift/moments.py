@@ -56,7 +56,9 @@ def _moments(run: Run, episode: Span) -> dict[int, str]:
     """Up to five frames. Where two moments share one, the more telling name stays."""
     hidden = episode.start + np.flatnonzero(absences(run)[episode.start : episode.loss + 1])
     middle = (
-        {int(hidden[len(hidden) // 2]): "Hidden"} if len(hidden) else {min(episode.loss + AFTER, episode.end): "Later"}
+        {int(hidden[len(hidden) // 2]): "Hidden"}
+        if len(hidden)
+        else {min(episode.loss + AFTER, (episode.loss + episode.end) // 2): "Later"}
     )
     ending = {episode.end: "End"} if episode.recovery is None else {episode.recovery: "Recovery"}
     loss = "Doubt" if episode.suspected else "Loss"

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from tracking import figures
-from tracking.analysis.drift import Episode
+from tracking.analysis.drift import Cause, Episode
 from tracking.analysis.drift.fixes import obstacle
 from tracking.analysis.drift.remedies import fork_frame, relevant_parameters
 from tracking.analysis.drift.scoring import can_score
@@ -40,7 +40,7 @@ def cause_view(run: Run) -> Screen:
     if evidence.update is not None:
         marks.append(Mark(evidence.update, label="update to blame", color=style.ACCENT))
     shapes: list[Shape] = []
-    if evidence.particles is not None and episode.cause == "never sampled" and state.current_frame() == evidence.frame:
+    if evidence.particles is not None and episode.cause is Cause.UNSAMPLED and state.current_frame() == evidence.frame:
         shapes.append(Dots(centers(evidence.particles), style.ACCENT, radius=1.5))
     return episode_screen(run, episode, marks=marks, shapes=shapes)
 
@@ -72,7 +72,7 @@ def _actions(run: Run, episode: Episode) -> None:
                 "Find a fix", type="primary", icon=":material/healing:", on_click=start_search, args=(run, episode)
             )
         if not run.recipe.imported:
-            how, frame = ("box", episode.start) if reason else ("parameters", fork_frame(episode))
+            how, frame = ("box", episode.loss) if reason else ("parameters", fork_frame(episode))
             label = "Redraw the box" if reason else "Fork by hand"
             st.button(label, icon=":material/call_split:", on_click=partial(show_view, "fork", frame, how=how))
         if evidence.update is not None:

@@ -91,7 +91,7 @@ def _parameters(run: Run, frame: int) -> Form:
     relevant = relevant_parameters(run, episodes[0]) if episodes else None
     if relevant and not st.toggle("Only those that bear on the episode's cause", True, key="fork-relevant"):
         relevant = None
-    with st.container(height=230, border=False):
+    with st.container(gap="xsmall"):
         edited = parameter_widgets(base, key=key, only=relevant or None, mid_run=True, columns=2)
         if fixed := [each.label.lower() for each in base.declarations().values() if each.fixed and not relevant]:
             st.caption(f"The model is built on these, so a fork cannot change them: {plain(', '.join(fixed))}.")

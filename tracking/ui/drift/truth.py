@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from tracking import figures
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box
 from tracking.runs import Run
@@ -15,7 +16,7 @@ from tracking.sequences.library.ids import SequenceId
 from tracking.sequences.library.notes import Keyframes
 from tracking.sequences.writers import Layout
 from tracking.ui import state
-from tracking.ui.drift.screen import Screen, lead
+from tracking.ui.drift.screen import Screen, lead, show_view
 from tracking.ui.notices import guarded, show_refusal
 from tracking.ui.visitors import library
 
@@ -103,8 +104,16 @@ def truth_view(run: Run | None) -> Screen:
             st.download_button(label, text, name, icon=":material/download:", disabled=not boxed, on_click="ignore")
         with st.popover("Discard", icon=":material/delete:", disabled=not everywhere):
             st.button(f"Discard all {len(everywhere)} key frames", type="primary", on_click=discard)
-    hint = "" if boxed else "Drag a box around the target"
-    return Screen(sequence, {"keyframes": keyframes, "on_box": editor.put, "hint": hint})
+    if run and everywhere:
+        st.button(
+            "Diagnose the run with it",
+            type="primary",
+            icon=":material/troubleshoot:",
+            on_click=show_view,
+            args=("cause",),
+        )
+    hint, marks = "" if boxed else "Drag a box around the target", figures.episode_marks(run) if run else []
+    return Screen(sequence, {"keyframes": keyframes, "on_box": editor.put, "hint": hint, "marks": marks})
 
 
 def _this_frame(editor: Editor, run: Run | None, frame: int, keyframes: Keyframes) -> None:

@@ -15,7 +15,7 @@ from tracking.ui.drift.truth import truth_view
 from tracking.ui.drift.updates import update_view
 from tracking.ui.experiments.choices import views
 from tracking.ui.exports import downloads
-from tracking.ui.page import run_bar
+from tracking.ui.page import controls, run_bar
 from tracking.ui.playback import player
 
 TITLES = {"cause": "Cause", "fix": "Fix", "updates": "Updates", "fork": "Fork", "truth": "Ground truth"}
@@ -33,15 +33,15 @@ def is_drawing_truth() -> bool:
 
 def offer_to_draw_truth() -> None:
     """Ground truth can be drawn before there is any run."""
-    with st.empty():
-        if state.current_sequence().truth is None and not state.current_view().wanted:
-            draw_truth_button(type="tertiary")
+    if not state.current_view().wanted:
+        with st.container(horizontal_alignment="center"):
+            draw_truth_button()
 
 
 def workbench(run: Run | None) -> None:
     st.html(APP_FOLDER / "assets" / "drift.css")
     left, right = st.columns([3, 2] if is_drawing_truth() else 2, gap="medium")
-    with right, st.container(key="view", gap="small"):
+    with right, st.container(key="view", gap="xsmall" if state.presenting() else "small"):
         bar = st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall")
         with bar:
             name = views("view", TITLES)
@@ -52,5 +52,5 @@ def workbench(run: Run | None) -> None:
         if screen.below:
             screen.below()
     if isinstance(screen.subject, list):
-        with bar:
+        with bar, controls("export", width="content"):
             downloads(screen.subject, marks=screen.options.get("marks", ()))
