@@ -15,6 +15,13 @@ from tracking.storage import home
 TARGET_MS = 250
 
 
+def answered(frame: int) -> str:
+    """A script that is true once the server has answered for this frame, and the player and charts have drawn."""
+    return f"""(({{player, dataset}}) => player.spec.frame === {frame} && dataset.frame == {frame})
+        (document.querySelector('.tl-player')) && document.querySelector('[data-test-script-state=notRunning]')
+        && !document.querySelector('.tl-chart[aria-busy=true]')"""
+
+
 def measure(context: Context) -> Iterator[Figure]:
     short = context.otb("Woman") or context.short_clip().path
     clips = {short.name if short.is_dir() else "a short clip": short}
@@ -30,7 +37,7 @@ def measure(context: Context) -> Iterator[Figure]:
                     box = ",".join(map(repr, run.recipe.box))
                     app.open("inspect", sequence=f"data:{path.name}", box=box, tracker=tracker, view="recovery")
                     yield from _key_presses(
-                        app.wait_for_run().wait_for_video(), run, subject, 1 if context.quick else 5
+                        app.wait_for_run().wait_for_video(), run, subject, 1 if context.quick else 3
                     )
                     if path == short:
                         yield from _layers(run, subject)
@@ -38,15 +45,15 @@ def measure(context: Context) -> Iterator[Figure]:
 
 
 def _key_presses(app: App, run: tracking.Run, subject: str, presses: int) -> Iterator[Figure]:
-    """Each view is stepped through from a random frame, forwards and then backwards."""
+    """Each view is stepped through from a random frame, forwards and then back past it."""
     times, places = {}, random.Random(0)
     for view in views_of(run).values():
         app.press(view.title).seek(places.randrange(presses, len(run) - presses))
-        keys = ["ArrowRight"] * presses + ["Shift+ArrowLeft"] + ["ArrowLeft"] * (presses - 1)
         times[view.title] = []
-        for key in keys:
-            times[view.title].append(1000 * app.seconds_until(partial(app.page.keyboard.press, key)))
-            app.page.wait_for_timeout(100)
+        for key, step in [("ArrowRight", 1)] * presses + [("ArrowLeft", -1)] * 2 * presses:
+            press, done = partial(app.page.keyboard.press, key), answered(app.frame() + step)
+            times[view.title].append(1000 * app.seconds_until(press, done, idle=False))
+            app.page.wait_for_timeout(60)
     medians = {title: statistics.median(each) for title, each in times.items()}
     slowest, every = max(medians, key=medians.__getitem__), [time for each in times.values() for time in each]
     yield Figure("Key press to updated view", "browser", subject, statistics.median(every), "ms", TARGET_MS)

@@ -10,7 +10,8 @@ from benchmarks.runs import call
 from tracking.lessons.lesson import lessons
 from tracking.storage import home
 
-SHOWN = "document.querySelector('.tl-player') && document.querySelector('.tl-chart')"
+SHOWN = """document.querySelector('.tl-player')?.dataset.runs && document.querySelector('.tl-chart')
+    && !document.querySelector('.tl-chart[aria-busy=true]')"""
 
 
 def measure(context: Context) -> Iterator[Figure]:
@@ -21,9 +22,10 @@ def measure(context: Context) -> Iterator[Figure]:
     with serve(home()) as server, chromium() as browser:
         app = App(browser, server).open("lessons")
         for name in names:
-            openings.append(app.seconds_until(app.page.locator(f".st-key-start-{name} button").click, SHOWN))
-            for _ in lessons()[name].screens[1:4]:
-                steps.append(app.settle().seconds_until(partial(app.page.keyboard.press, "PageDown"), SHOWN))
+            openings.append(app.seconds_until(app.page.locator(f".st-key-start-{name} button").click, SHOWN, False))
+            for phase in ("revealed", "predicting", "revealed"):
+                turned = f"document.querySelector('.st-key-{phase}') && {SHOWN}"
+                steps.append(app.settle().seconds_until(partial(app.page.keyboard.press, "PageDown"), turned, False))
             app.press("All lessons")
     typical = f"median {statistics.median(openings):.2f} s"
     yield Figure("Open a prepared lesson, at the slowest", "browser", subject, max(openings), "s", 2, peer=typical)

@@ -7,15 +7,16 @@ import pytest
 
 import tracking
 from benchmarks.browser_driver import serve
+from benchmarks.inspection import answered
 from tests.inspection.clips import LOST, TRACKERS, write_blackout
 from tracking.figures.inspection.catalog import VIEWS, views_of
 from tracking.figures.inspection.panel import Focus
 
+EQUATION = "document.querySelector('.st-key-equation annotation')?.textContent"
 SHOWN = """() => {
     const bottom = (selector) => document.querySelector(selector).getBoundingClientRect().bottom;
     const formula = document.querySelector('.st-key-equation .katex-display');
     return {
-        equation: formula.querySelector('annotation').textContent,
         data: document.querySelector('.st-key-frame-data .js-plotly-plot').layout.meta.table,
         charts: document.querySelectorAll('.tl-chart .js-plotly-plot').length,
         below: Math.max(bottom('.st-key-equation'), bottom('.tl-player')) - innerHeight,
@@ -57,10 +58,10 @@ def tab(app, title):
 def expect_view(app, run, view, frame, action):
     """After the action, the page shows that frame's own equation and data, beside the player and without scrolling."""
     panel = view.panel(Focus(run, frame))
-    app.seconds_until(action, f"document.querySelector('.tl-player').dataset.frame == {frame}")
+    action()
+    app.page.wait_for_function(f"(text) => ({answered(frame)}) && {EQUATION}?.includes(text)", arg=panel.equation)
     app.check()
     shown = app.page.evaluate(SHOWN)
-    assert panel.equation in shown["equation"]
     assert shown["data"] == panel.figure.layout.meta["table"]
     assert shown["charts"] == 1 + len(panel.timelines)
     assert shown["below"] <= 0, view.title
@@ -75,7 +76,8 @@ def test_every_view_at_the_start_before_the_first_update_and_while_lost(inspect,
         expect_view(app, run, view, LOST, tab(app, view.title).click)
         for key, frame in (("Home", 0), ("ArrowRight", 1)):
             expect_view(app, run, view, frame, partial(app.page.keyboard.press, key))
-        app.seconds_until(partial(app.page.keyboard.press, "End"))
+        app.page.keyboard.press("End")
+        app.page.wait_for_function(answered(LOST))
 
 
 @pytest.mark.parametrize(("tracker", "preset"), TRACKERS)

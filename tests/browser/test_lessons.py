@@ -1,5 +1,3 @@
-from functools import partial
-
 from tracking.lessons.facts import facts_of, frame_of
 from tracking.lessons.lesson import lessons
 from tracking.runs import run_recipe
@@ -33,12 +31,12 @@ def test_a_clicker_steps_through_a_lesson_that_fits_the_projector(app):
     app.open("lessons", lesson="drift", present=1).wait_for_run()
     for place, screen in enumerate(lesson.screens):
         if place:
-            app.seconds_until(partial(app.page.keyboard.press, "PageDown"))
+            app.page.keyboard.press("PageDown")
         step = lesson.steps[place // 2]
         app.page.locator(".st-key-card", has_text=f"{step.correct}." if place % 2 else step.choices[0]).wait_for()
         if not screen.play:
             app.wait_for_frame(frame_of(screen.frame, facts))
-        assert app.page.evaluate(LOWEST) <= 0, step.title
+        assert app.settle().page.evaluate(LOWEST) <= 0, step.title
     app.page.keyboard.press("PageUp")
     assert "answer" not in app.settle().query
 

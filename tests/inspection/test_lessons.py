@@ -1,7 +1,9 @@
 """Every claim that a lesson makes is checked against its runs."""
 
 import math
+import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -11,21 +13,27 @@ from tracking.figures.inspection.catalog import views_of
 from tracking.figures.inspection.layers import is_prepared, layer_titles
 from tracking.figures.inspection.panel import Focus
 from tracking.lessons.facts import Measure, facts_of, filled, frame_of, holds
-from tracking.lessons.lesson import OVERLAP_VIEW, lessons
+from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, lessons
 from tracking.runs import cached_run, run_recipe
 from tracking.ui.links import checked_overlays
 from tracking.ui.proxies import proxy
 
 
+def runs_of(lesson, seed=0):
+    return {name: run_recipe(recipe) for name, recipe in lesson.recipes(seed).items()}
+
+
 @pytest.fixture(scope="module", params=lessons())
 def taught(request):
     lesson = lessons()[request.param]
-    runs = {name: run_recipe(recipe) for name, recipe in lesson.recipes().items()}
+    runs = runs_of(lesson)
     return lesson, runs, facts_of(lesson, runs)
 
 
-def test_every_claim_holds(taught):
-    lesson, _, facts = taught
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LESSON_SEEDS", "1"))))
+def test_every_claim_holds(taught, seed):
+    lesson = taught[0]
+    facts = facts_of(lesson, runs_of(lesson, seed))
     assert all(step.claims for step in lesson.steps)
     assert [claim for step in lesson.steps for claim in step.claims if not holds(claim, facts)] == [], facts
 
@@ -67,6 +75,15 @@ def test_a_fact_sums_up_the_chosen_rows(clip):
     assert chosen.of(run, {"end": 5}) == pytest.approx(run.overlaps[2:6].mean())
     assert Measure("", "winner", "sum", "probe", 7).of(run, {}) == pytest.approx(run.inspect(7).probe().score, abs=1e-4)
     assert math.isnan(Measure("", "frame", "first", where={"recovery": True}).of(run, {}))
+
+
+def test_the_manuals_lesson_is_true(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
+    (path := tmp_path / "7-few.toml").write_text(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0], "utf-8")
+    lesson = Lesson.read(path)
+    facts = facts_of(lesson, runs_of(lesson))
+    assert filled(lesson.steps[0].question, facts).startswith("Only 10 boxes")
+    assert holds(lesson.steps[0].claims[0], facts)
 
 
 def test_the_command_prepares_a_lessons_runs_videos_and_layers(capsys):

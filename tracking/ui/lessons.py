@@ -25,7 +25,9 @@ from tracking.ui.progress import ensure_runs
 from tracking.ui.visitors import library
 
 COLUMNS = 3
-OVERLAP_HEIGHT = 400
+OVERLAP_HEIGHT = 460
+CHART_SCALE = 0.95
+"""Leaves room for a question of two lines in presenter mode."""
 
 
 def chosen_lesson() -> Lesson | None:
@@ -97,7 +99,7 @@ def _frame(
     player(runs, labels=labels, shapes=panel.shapes if panel else (), layers=layers, clicker=False)
     with place:
         if panel:
-            panels.show_charts(panel if revealed else replace(panel, timelines=()), focus)
+            panels.show_charts(panel if revealed else replace(panel, timelines=()), focus, scale=CHART_SCALE)
             panels.show_equation(panel)
         elif screen.view == OVERLAP_VIEW:
             with st.container(key="charts"):

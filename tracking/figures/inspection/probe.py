@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, patch
@@ -59,7 +58,7 @@ def contenders(run: Run, frame: int, box: Iterable[float] | None = None) -> list
 
 def probe_parts(run: Run, frame: int, box: Iterable[float] | None = None) -> go.Figure:
     """The scores of a box, the winner and the truth, split by SVM (MKB) or by weak classifier (WMIL)."""
-    return _parts_figure(run.inspect(frame), contenders(run, frame, box))
+    return _parts_figure(internals_of(run, frame, SearchInternals), contenders(run, frame, box))
 
 
 def probe_superpixels(run: Run, frame: int, box: Iterable[float] | None = None) -> go.Figure:
@@ -131,7 +130,6 @@ def _superpixels_figure(internals: WmilInternals, boxes: list[Contender]) -> go.
     views: list[WmilView] = [internals.view_of(each.pose) for each in boxes]  # type: ignore[misc]
     shares = [superpixel_parts(view, each.pose) for view, each in zip(views, boxes, strict=True)]
     bar = signed_bar(max(float(np.abs(parts).max()) for parts in shares), digits=2)
-    data: dict[str, list[ArrayLike]] = {"box": [], "superpixel": [], "part": []}
     for position, (each, view, parts) in enumerate(zip(boxes, views, shares, strict=True)):
         segments, box = Segments.of(view.evidence, 6), each.probe.box
         colors = style.colorize(parts, bar.scale, bar.low, bar.high)
@@ -143,11 +141,11 @@ def _superpixels_figure(internals: WmilInternals, boxes: list[Contender]) -> go.
         )
         area, subject = (position * width, 0, width - 6, HEIGHT - 40), Box.around(*box.center, 1.5 * box.w, 1.5 * box.h)
         board.closeup(area, f"{each.title}  {signed(each.probe.score)}", internals.frame, subject, shapes)
-        used = np.flatnonzero(parts)
-        for column, values in zip(data.values(), ([each.name.lower()] * len(used), used, parts[used]), strict=True):
-            column.append(values)
     board.color_bar(120, HEIGHT - 28, 400, bar, "the superpixel's part of the score")
-    return board.figure({name: np.concatenate(columns) for name, columns in data.items()})
+    used = [np.flatnonzero(parts) for parts in shares]
+    names = np.repeat([each.name.lower() for each in boxes], [len(labels) for labels in used])
+    values = np.concatenate([parts[parts != 0] for parts in shares])
+    return board.figure({"box": names, "superpixel": np.concatenate(used), "part": values})
 
 
 def probe_panel(focus: Focus) -> Panel:

@@ -130,7 +130,7 @@ class Sheet:
         members = labels[rows, columns]
         areas, across, down = (np.bincount(members, weights) for weights in (None, columns + 0.5, rows + 0.5))
         (left, top, width, height), (row_count, column_count) = shape.box, labels.shape
-        for label in np.flatnonzero(areas):
+        for label in np.flatnonzero(areas).tolist():
             x, y = across[label] / areas[label] / column_count, down[label] / areas[label] / row_count
             self.spot(left + x * width, top + y * height, shape.tips[label].replace("\n", "<br>"))
 

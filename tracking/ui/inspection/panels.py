@@ -5,10 +5,12 @@ from functools import cache, partial
 from typing import Any
 
 import streamlit as st
+from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from tracking.figures.inspection.panel import Focus, Panel
 from tracking.figures.player import APP_FOLDER
+from tracking.runs import Run
 from tracking.ui import state
 from tracking.ui.charts import chart
 
@@ -67,7 +69,16 @@ def _picker(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None
         st.selectbox("Show", list(labels), width=230, **common)
 
 
-def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object] | None = None) -> None:
+def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object] | None = None, scale: float = 1) -> None:
+    """`scale` is of their height."""
+
+    def sized(figure: Figure) -> Figure:
+        figure.layout.height *= scale
+        return figure
+
+    def over_time(timeline: Callable[[Run], Figure]) -> Figure:
+        return sized(timeline(run))
+
     def clicked(point: dict[str, Any]) -> None:
         if choose and str(point["customdata"]) in panel.options:
             choose(str(point["customdata"]))
@@ -75,10 +86,15 @@ def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object] | No
     run = focus.run
     with st.container(key="charts", gap=None):
         if panel.figure is not None:
-            chart(panel.figure, key="frame-data", stretch=True, on_click=clicked if choose and panel.options else None)
+            chart(
+                sized(panel.figure),
+                key="frame-data",
+                stretch=True,
+                on_click=clicked if choose and panel.options else None,
+            )
         for timeline in panel.timelines:
-            identity = run.key, hash(run.overlaps.tobytes())
-            chart(partial(timeline, run), key=timeline.__name__, time=True, stretch=True, cache=identity)
+            identity = run.key, hash(run.overlaps.tobytes()), scale
+            chart(partial(over_time, timeline), key=timeline.__name__, time=True, stretch=True, cache=identity)
 
 
 def show_equation(panel: Panel) -> None:

@@ -71,7 +71,7 @@ def feature_pictures(run: Run, frame: int) -> go.Figure:
 
 
 def _strokes(values: Floats, grid: Grid, whole: Box, angles: NDArray[np.float64], both_ways: bool) -> Floats:
-    """A star in each cell, with one ray for each orientation. Its length is the bin's square, so the strong stand out."""
+    """A star in each cell, with one ray for each orientation. Its length is the bin's square."""
     across, down = whole.w / grid.columns, whole.h / grid.rows
     rows, columns = np.divmod(np.arange(grid.rows * grid.columns), grid.columns)
     centres = ((columns + 0.5) * across + 1j * (rows + 0.5) * down)[:, None]

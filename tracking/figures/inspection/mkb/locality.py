@@ -10,7 +10,7 @@ from tracking.figures.inspection.board import HEIGHT, Board, key
 from tracking.figures.inspection.maps import GRID_SIDE, Places, signed_bar, translucent
 from tracking.figures.inspection.mkb.names import SVM_COLORS, SVM_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, truth_at
-from tracking.figures.shapes import ColorBar, Rect, Shape
+from tracking.figures.shapes import ColorBar, Json, Rect, Shape
 from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.trackers.mkb.parameters import SVM_NAMES
@@ -88,7 +88,7 @@ def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int
     for (x, y), (title, (values, bar)) in zip(corners, maps.items(), strict=True):
         sheet = board.sheet((x, y, width, height), f"<b>{title}</b>", places.box)
         sheet.draw([places.heatmap(values, bar), *centres])
-    (_, (affinities, _)), (before_title, (before, bar)), (after_title, (after, _)) = maps.items()
+    _, (before_title, (before, bar)), (after_title, (after, _)) = maps.items()
     board.color_bar(2 * width + 26, 26, 180, AFFINITY_BAR, "affinity")
     board.color_bar(2 * width + 26, 66, 180, bar, "score")
 
@@ -101,7 +101,7 @@ def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int
     )
     board.paper.write(2 * width + 26, 126, "<b>Across the peak</b>")
     title = key(("without", style.NEUTRAL), ("with LAC", style.ACCENT))
-    axes = {"x": {"title": "x (px)", "nticks": 4}, "y": {"zerolinecolor": style.NEUTRAL}}
+    axes: Json = {"x": {"title": "x (px)", "nticks": 4}, "y": {"zerolinecolor": style.NEUTRAL}}
     board.plot((2 * width + 26, 136, 640 - 2 * width - 26, HEIGHT - 152), title, *lines, left=36, **axes)
     return board.figure({"x": x, "y": y, **{title: values for title, (values, _) in maps.items()}})
 
@@ -112,7 +112,8 @@ def _selected(locality: Locality) -> list[int]:
 
 def _every_figure(locality: Locality) -> go.Figure:
     board, selected, places = Board(), _selected(locality), locality.places
-    sheet, data = board.sheet((0, 0, 640, HEIGHT - 30)), {"x": places.poses[:, 0], "y": places.poses[:, 1]}
+    sheet = board.sheet((0, 0, 640, HEIGHT - 30))
+    data: dict[str, Floats] = {"x": places.poses[:, 0], "y": places.poses[:, 1]}
     columns = 3 if len(selected) > 4 else 2 if len(selected) > 2 else 1
     rows = -(-len(selected) // columns)
     across, down = 640 / columns, (HEIGHT - 30) / rows

@@ -142,8 +142,8 @@ def samples_panel(focus: Focus) -> Panel:
             "These patches are all that the SVMs remember, each with its weight as a bar and the frame that it came "
             "from: background among the orange ones means drift.",
             rf"h_\text{{{SVM_TITLES[svm]}}}(\text{{result}}) = {classifier.gains[svm]:.2f} \sum_{{i=1}}^"
-            rf"{{{np.count_nonzero(classifier.coefficients[svm])}}} \alpha_i y_i K(x, x_i) {classifier.biases[svm]:+.2f}"
-            rf" = {responses.outputs[svm, 0]:+.2f}",
+            rf"{{{np.count_nonzero(classifier.coefficients[svm])}}} \alpha_i y_i K(x, x_i)"
+            rf" {classifier.biases[svm]:+.2f} = {responses.outputs[svm, 0]:+.2f}",
             support_vectors(run, frame),
             options=options,
             stops=stops,

@@ -121,12 +121,13 @@ def takeover_verdict(run: Run) -> str:
 
 def svms_panel(focus: Focus) -> Panel:
     shares = (
-        rf"{values[focus.frame]:.2f}_\text{{ {FEATURE_TITLES[feature]}}}"
+        rf"{values[focus.frame]:.2f} \text{{ ({FEATURE_TITLES[feature]})}}"
         for feature, values in shares_of(focus.run).items()
     )
     return Panel(
-        "At each update, boosting shares the weight β among twelve SVMs: brighter is heavier, and a blank one was not selected.",
-        rf"F(x) = \sum_m \beta_m h_m(x), \quad \sum_m \beta_m = {' + '.join(shares)}",
+        "At each update, boosting shares the weight β among twelve SVMs: "
+        "brighter is heavier, and a blank one was not selected.",
+        rf"\sum_m \beta_m = {' + '.join(shares)}",
         svm_grid(focus.run, focus.frame),
         (svm_weights_over_time, feature_shares),
         note=takeover_verdict(focus.run),

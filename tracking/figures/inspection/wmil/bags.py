@@ -8,6 +8,7 @@ from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key, pat
 from tracking.figures.inspection.panel import Focus, Panel, internals_of, last_learned, signed, truth_at
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.inspection.stages import example_outlines, pose_columns
+from tracking.figures.shapes import Json
 from tracking.geometry import overlap
 from tracking.runs import Run
 from tracking.trackers.wmil.learning import Bags
@@ -54,7 +55,7 @@ def training_bags(run: Run, frame: int) -> go.Figure:
     board.sheet((0, 284, 400, HEIGHT - 284), title).tiles(negatives, aspect)
 
     weights = {"type": "bar", "x0": 1, "y": bags.weights[order], "marker": {"color": style.OBJECT}, "hoverinfo": "y"}
-    even = {"x": (0.5, count + 0.5), "y": (1 / count,) * 2, "mode": "lines", "hoverinfo": "skip"}
+    even: Json = {"x": (0.5, count + 0.5), "y": (1 / count,) * 2, "mode": "lines", "hoverinfo": "skip"}
     even["line"] = {"color": style.NEUTRAL, "dash": "dash", "width": 3}
     title = key(("weights", style.OBJECT), ("uniform", style.NEUTRAL))
     board.plot((412, 0, 228, 274), title, weights, even, x={"visible": False}, left=44)

@@ -28,8 +28,8 @@ MARKS = ("#FFFFFF", "#F2E45C", "#7FD4FF", "#FF9DB5", "#B9A5FF", "#9BE58A")
 def placed(rectangle: Rectangle, pose: Pose) -> Box:
     """Where a feature's rectangle lies in the frame, before it is turned by the pose's angle."""
     top_left, top_right, _, bottom_left = corners(box_of(pose), pose[4])
-    center = pose[:2] + rectangle.u * (top_right - top_left) + rectangle.v * (bottom_left - top_left)
-    return Box.around(*center, rectangle.width * pose[2], rectangle.height * pose[3])
+    x, y = pose[:2] + rectangle.u * (top_right - top_left) + rectangle.v * (bottom_left - top_left)
+    return Box.around(x, y, rectangle.width * pose[2], rectangle.height * pose[3])
 
 
 def _readings(internals: WmilInternals) -> tuple[Floats, Floats]:
