@@ -47,6 +47,16 @@ def test_the_mistaught_update_stands_out(failing, tracker):
     assert list(figures.update_timeline(run).data[0].x) == [update.frame for update in audit_updates(run)]
 
 
+def test_an_update_made_while_the_target_is_hidden_is_tested_on_an_earlier_frame(failing):
+    run, _ = failing("hidden", "mkb")
+    blind = [each for each in audit_updates(run) if np.isnan(run.overlaps[each.frame : each.frame + 2]).all()]
+    assert blind
+    for update in blind:
+        assert update.tested_on < update.frame
+        assert run.overlaps[update.tested_on] >= 0.5
+        assert np.isfinite(update.margin_change)
+
+
 def test_without_truth_the_audit_has_margins_but_no_shares():
     sequence = tracking.open_sequence(CALM)
     run = tracking.track(sequence.with_truth(None), "wmil", sequence.truth[0])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.analysis.drift.scoring import Replayed, best_fit, can_score
-from tracking.analysis.drift.spans import OFF, Flags, absences, has_truth, true_boxes
+from tracking.analysis.drift.spans import GOOD, OFF, Flags, absences, has_truth, true_boxes
 from tracking.analysis.drift.stored import stored
 from tracking.analysis.metrics import visible
 from tracking.errors import InputError
@@ -20,7 +20,7 @@ from tracking.runs.threads import one_thread
 from tracking.trackers.mkb.model import MkbModel
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.poses import Poses, boxes_of
-from tracking.trackers.search.records import Model, SearchInternals, View
+from tracking.trackers.search.records import Model, SearchInternals
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +47,13 @@ class Update:
     """The model changed at the end of this frame."""
     learned: Learned
     target_shares: Vector
+    tested_on: int | None
+    """The next frame, or if that has no true box, the last on which the target was held."""
     margin_before: float
     margin_after: float
-    """The target's lead over the best wrong candidate of the next frame, under the old model and under the new.
+    """The target's lead over the best wrong candidate of that frame, under the old model and under the new.
 
-    Without ground truth the tracker's own box stands for the target. NaN if the target is absent, or there is no old
-    model or no next frame.
+    Without ground truth the tracker's own box stands for the target. NaN if there is nothing to compare.
     """
 
     @property
@@ -105,30 +106,34 @@ def _audit(run: Run, progress: Callable[[int, int], object] | None) -> list[Upda
     truth, absent = true_boxes(run), absences(run)
     reference = truth if has_truth(run) else run.boxes
     steps = (internals for _, internals in run.replay() if isinstance(internals, SearchInternals))
-    updates = []
+    updates, last_held = [], None
     with one_thread():
         for internals, following in pairwise(chain(steps, [None])):
             assert internals
             if progress:
                 progress(internals.index, len(run))
-            if learned := learned_on(internals):
-                before = after = np.nan
-                if following and not run.recipe.box_at(following.index) and visible(reference[following.index]):
-                    target, search = Box(*reference[following.index]), following.search
-                    after = _margin(following, following.model, search.view, target)
-                    if not run.recipe.box_at(internals.index):
-                        old_view = internals.model.view(following.frame, search.origin, search.reach)
-                        before = _margin(following, internals.model, old_view, target)
-                updates.append(Update(internals.index, learned, learned.target_shares(truth, absent), before, after))
+            if run.overlaps[internals.index] >= GOOD:
+                last_held = internals
+            if not (learned := learned_on(internals)):
+                continue
+            test = following if following and visible(reference[following.index]) else last_held
+            before = after = np.nan
+            if test:
+                target = Box(*reference[test.index])
+                after = _margin(internals.learned, test, target)
+                before = np.nan if run.recipe.box_at(internals.index) else _margin(internals.model, test, target)
+            shares = learned.target_shares(truth, absent)
+            updates.append(Update(internals.index, learned, shares, test.index if test else None, before, after))
     return updates
 
 
-def _margin(internals: Replayed, model: Model[Any], view: View, target: Box) -> float:
-    wide = internals.search.passes[0]
-    wrong = wide.poses[overlap(wide.boxes, target) < OFF]
+def _margin(model: Model[Any], test: Replayed, target: Box) -> float:
+    search = test.search
+    wrong = search.passes[0].poses[overlap(search.passes[0].boxes, target) < OFF]
     if not len(wrong):
         return np.nan
-    return float(best_fit(model, internals.frame, target, internals.search.origin)[1].sum() - view.score(wrong).max())
+    view = search.view if model is test.model else model.view(test.frame, search.origin, search.reach)
+    return float(best_fit(model, test.frame, target, search.origin)[1].sum() - view.score(wrong).max())
 
 
 def _mean(values: Vector) -> float:

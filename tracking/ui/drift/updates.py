@@ -57,10 +57,10 @@ def _effect(run: Run, update: Update) -> str:
     if run.recipe.box_at(update.frame):
         return "The first model, learned from the box that was drawn."
     if math.isnan(update.margin_change):
-        return "Its effect cannot be measured, because the next frame has no true box or no wrong candidate."
+        return "Its effect cannot be measured: there is no true box, or no wrong candidate, to test it on."
     return (
-        f"{subject} next-frame margin over its best rival went from **{signed(update.margin_before)}** "
-        f"to **{signed(update.margin_after)}**."
+        f"{subject} margin over its best rival on frame {update.tested_on} went "
+        f"from **{signed(update.margin_before)}** to **{signed(update.margin_after)}**."
     )
 
 
