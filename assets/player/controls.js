@@ -12,7 +12,8 @@ const OVERLAYS = {
 };
 const OVERLAY_KEYS = { b: "box", g: "truth", t: "trail", s: "status", z: "zoom" };
 
-const chip = (label, title, onclick) => element("button", { className: "tl-chip", type: "button", title, onclick }, label);
+const chip = (label, title, onclick) =>
+  element("button", { className: "tl-chip", type: "button", title, onclick }, label);
 
 export class Controls {
   constructor(player) {
@@ -33,24 +34,40 @@ export class Controls {
       this.speed.blur();
     };
     this.loop = iconButton("loop", "Loop (L)", () => player.set({ loop: !player.loop }));
-    this.chips = Object.entries(OVERLAYS).map(([name, text]) => [name, chip(...text, () => player.toggleOverlay(name))]);
+    this.chips = Object.entries(OVERLAYS).map(([name, text]) => [
+      name,
+      chip(...text, () => player.toggleOverlay(name)),
+    ]);
     this.split = chip("Side by side", "One pane for each run", () => player.set({ sideBySide: !player.sideBySide }));
     const transport = [
       iconButton("first", "First frame (Home)", () => player.seek(0)),
       iconButton("back", "Previous frame (←; with Shift, ten)", () => player.step(-1)),
       this.play,
       iconButton("forward", "Next frame (→; with Shift, ten)", () => player.step(1)),
-      this.number, this.last, this.speed, this.loop,
+      this.number,
+      this.last,
+      this.speed,
+      this.loop,
     ];
     const full = iconButton("expand", "Full screen (F)", () => player.toggleFullScreen());
     const options = [...this.chips.map(([, button]) => button), this.split, full];
-    this.node = element("div", { className: "tl-bar" }, element("div", {}, ...transport), element("div", {}, ...options));
+    this.node = element(
+      "div",
+      { className: "tl-bar" },
+      element("div", {}, ...transport),
+      element("div", {}, ...options),
+    );
 
     this.opacity = element("input", { type: "range", min: 0, max: 1, step: 0.05, ariaLabel: "Opacity" });
     this.opacity.oninput = () => player.set({ opacity: Number(this.opacity.value) });
     this.opacity.onpointerup = () => this.opacity.blur();
     this.scales = element("div");
-    this.layerBar = element("div", { className: "tl-layers" }, this.scales, element("label", {}, "Opacity", this.opacity));
+    this.layerBar = element(
+      "div",
+      { className: "tl-layers" },
+      this.scales,
+      element("label", {}, "Opacity", this.opacity),
+    );
   }
 
   refresh() {
@@ -114,7 +131,8 @@ export function keyIsTaken(event, tabbing) {
   if (event.ctrlKey || event.metaKey || event.altKey) return true;
   if (target.closest?.(".tl-track")) return false;
   if (target.closest?.("[role=slider], [type=range]")) return tabbing || /^(Arrow|Home|End)/.test(event.key);
-  if (target.matches?.("[role=combobox][aria-expanded=false]")) return tabbing || !/^( |Arrow(Left|Right)|Page.*)$/.test(event.key);
+  if (target.matches?.("[role=combobox][aria-expanded=false]"))
+    return tabbing || !/^( |Arrow(Left|Right)|Page.*)$/.test(event.key);
   const typed = "input:not([type=checkbox], [type=radio]), textarea, select, [role=listbox], canvas[tabindex]";
   return Boolean(target.closest?.(typed) || (tabbing && target.closest?.("button, a, input, summary, [role=tab]")));
 }

@@ -26,11 +26,17 @@ export const gripCursor = (grip) => ({ new: "crosshair", move: "move" })[grip] ?
 export function dragged(box, grip, from, to, { width, height }) {
   if (grip === "move") {
     const slide = (start, length, by, limit) => Math.round(clamp(start + by, -length / 2, limit - length / 2));
-    return [slide(box[0], box[2], to[0] - from[0], width), slide(box[1], box[3], to[1] - from[1], height), box[2], box[3]];
+    return [
+      slide(box[0], box[2], to[0] - from[0], width),
+      slide(box[1], box[3], to[1] - from[1], height),
+      box[2],
+      box[3],
+    ];
   }
   const inside = ([x, y]) => [Math.round(clamp(x, 0, width)), Math.round(clamp(y, 0, height))];
   const [x, y] = inside(to);
-  let [left, top, right, bottom] = grip === "new" ? [...inside(from), x, y] : [box[0], box[1], box[0] + box[2], box[1] + box[3]];
+  let [left, top, right, bottom] =
+    grip === "new" ? [...inside(from), x, y] : [box[0], box[1], box[0] + box[2], box[1] + box[3]];
   if (grip !== "new") {
     if (grip.includes("w")) left = x;
     if (grip.includes("e")) right = x;

@@ -35,7 +35,8 @@ export class Footage {
   seek(frame) {
     this.wanted = clamp(Math.round(frame), 0, this.clip.count - 1);
     if (!this.ready) this.#showStills();
-    else if (this.video.seeking) this.deferred = true; // Letting each seek land keeps the picture moving in a scrub.
+    else if (this.video.seeking)
+      this.deferred = true; // Letting each seek land keeps the picture moving in a scrub.
     else this.#seekVideo();
   }
 

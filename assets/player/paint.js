@@ -14,7 +14,12 @@ export const centre = ([x, y, w, h]) => [x + w / 2, y + h / 2];
 function cornersOf(box, angle = 0) {
   const [cx, cy] = centre(box);
   const [cos, sin] = [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];
-  return [[-1, -1], [1, -1], [1, 1], [-1, 1]]
+  return [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ]
     .map(([across, down]) => [(across * box[2]) / 2, (down * box[3]) / 2])
     .map(([x, y]) => [cx + x * cos - y * sin, cy + x * sin + y * cos]);
 }
@@ -32,7 +37,12 @@ function outline(context, view, path, { color, width = 2, dashed = false, fill =
   context.lineJoin = "round";
   context.setLineDash(dashed ? [7, 5] : []);
   width *= Math.max(view.type / 15, 1); // Bolder on a large picture, for the back of the room.
-  for (const [strokeStyle, lineWidth] of width ? [[HALO, width + 1.5], [color, width]] : []) {
+  for (const [strokeStyle, lineWidth] of width
+    ? [
+        [HALO, width + 1.5],
+        [color, width],
+      ]
+    : []) {
     Object.assign(context, { strokeStyle, lineWidth }).stroke(path);
   }
   if (fill) Object.assign(context, { fillStyle: color, globalAlpha: context.globalAlpha * fill }).fill(path);

@@ -14,15 +14,19 @@ let focused = null;
 let tabbing = false;
 
 addEventListener("pointerdown", () => (tabbing = false), true);
-addEventListener("keydown", (event) => {
-  tabbing ||= event.key === "Tab";
-  const player = [focused, cursor.player, ...players].find((each) => players.has(each) && each.node.offsetWidth);
-  const action = player && !keyIsTaken(event, tabbing) && keyAction(player, event);
-  if (!action) return;
-  event.preventDefault();
-  event.stopPropagation();
-  action();
-}, true);
+addEventListener(
+  "keydown",
+  (event) => {
+    tabbing ||= event.key === "Tab";
+    const player = [focused, cursor.player, ...players].find((each) => players.has(each) && each.node.offsetWidth);
+    const action = player && !keyIsTaken(event, tabbing) && keyAction(player, event);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  },
+  true,
+);
 
 export class Player {
   /** `listener(name, detail)` hears "cursor" (a pause, seek or overlay change), "box" and "click". */
@@ -62,11 +66,14 @@ export class Player {
     if (changed("clip") || changed("runs") || changed("truth")) this.#loadTracks();
     if (changed("clip") || changed("layers")) {
       const kept = (layer) => this.layers.find((each) => each.url === layer.url);
-      this.layers = spec.layers.map((layer) => kept(layer) ?? new Layer(layer, spec.clip.count, () => this.stage.draw()));
+      this.layers = spec.layers.map(
+        (layer) => kept(layer) ?? new Layer(layer, spec.clip.count, () => this.stage.draw()),
+      );
     }
     if (changed("shapes") || changed("frame")) this.#loadShapes();
     if (spec.acknowledged === this.draft?.serial) this.draft = null;
     if (changed("cue") || (changed("clip") && spec.follow)) this.#takeCue();
+    else if (spec.editing && !before.editing) this.pause(); // An edit belongs to one frame, and the page must know which.
     this.#refresh();
     if (changed("marks") || changed("keyframes") || changed("clip")) this.timeline.draw();
   }

@@ -65,7 +65,13 @@ export class Stage {
     const [cx, cy] = target ? centre(target) : [width / 2, height / 2];
     const place = (room, length, middle) =>
       length * scale <= room ? (room - length * scale) / 2 : clamp(room / 2 - middle * scale, room - length * scale, 0);
-    return { ...pane, type, scale, x: pane.left + place(pane.width, width, cx), y: pane.top + place(pane.height, height, cy) };
+    return {
+      ...pane,
+      type,
+      scale,
+      x: pane.left + place(pane.width, width, cx),
+      y: pane.top + place(pane.height, height, cy),
+    };
   }
 
   #target(runs) {
@@ -94,7 +100,11 @@ export class Stage {
     }
     const alone = player.runs.length === 1;
     runs.toReversed().forEach((run) => paintRun(context, view, run, frame, overlays, alone));
-    paintShapes(context, view, player.frameShapes().filter((shape) => !isMap(shape)));
+    paintShapes(
+      context,
+      view,
+      player.frameShapes().filter((shape) => !isMap(shape)),
+    );
     const editable = this.drag?.result ?? player.editableBox();
     if (editable) paintEditable(context, view, editable, spec.keyframes ? PALETTE.truth : PALETTE.probe);
 

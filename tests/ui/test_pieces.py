@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 import tracking
 from tracking.figures import style
-from tracking.figures.player import player_html, player_spec
+from tracking.figures.player import APP_FOLDER, player_html, player_spec
 from tracking.figures.shapes import Dots, Heatmap, Line, Mark, Rect, listed
 from tracking.geometry import Box
 from tracking.trackers.registry import entries
@@ -107,3 +107,11 @@ def test_an_edit_comes_back_in_its_own_type_even_without_bounds():
     app = AppTest.from_function(widgets_of, args=(Own(),), default_timeout=60).run()
     app.number_input("p-gain").set_value(-2.5).run().slider("p-count").set_value(7).run()
     assert app.session_state["edited"] == Own(-2.5, 7)
+
+
+def test_the_app_opens_a_link_without_a_browser():
+    run = tracking.track(SCENE, "pf")
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
+    app.query_params.update(sequence=SCENE, tracker="pf")
+    assert not app.run().exception
+    assert any(f"**{run.metrics['auc']:.3f}**" in text.value for text in app.markdown)

@@ -7,13 +7,11 @@ from .page import go as go
 from .page import require_run as require_run
 from .page import run_bar as run_bar
 from .page import stop as stop
-from .parameters import changes_from as changes_from
 from .parameters import parameter_widgets as parameter_widgets
 from .playback import player as player
 from .progress import background as background
 from .progress import ensure_runs as ensure_runs
 from .progress import job_progress as job_progress
-from .published import publish_file as publish_file
 from .state import choose_sequence as choose_sequence
 from .state import choose_tracker as choose_tracker
 from .state import current_box as current_box
@@ -25,8 +23,6 @@ from .state import current_source as current_source
 from .state import linked as linked
 from .state import open_recipe as open_recipe
 from .state import presenting as presenting
-from .state import rebound as rebound
-from .state import refresh_sequence as refresh_sequence
 from .state import set_box as set_box
 from .state import set_frame as set_frame
 from .state import set_linked as set_linked

@@ -1,6 +1,7 @@
 """What happens around the pages: routes, cookies, and the server's start and end."""
 
 import asyncio
+import logging
 import os
 import threading
 import webbrowser
@@ -35,6 +36,10 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     if is_loopback(listening_on()) and not st.get_option("server.allowedHosts"):
         # Otherwise any website could point its own name at this machine, and come in as a visitor.
         config.set_option("server.allowedHosts", [*LOOPBACK_NAMES, listening_on()])
+    # A progress bar's last poll often arrives just after the rerun that removed it. That is no news for the terminal.
+    logging.getLogger("streamlit.runtime.app_session").addFilter(
+        lambda note: "does not exist anymore" not in str(note.msg)
+    )
     loop = asyncio.get_running_loop()
     loop.call_later(WARM_UP_SECONDS, jobs.start)
     link = _announce()
