@@ -93,6 +93,11 @@ class Parameters:
         }
 
     @classmethod
+    def with_default(cls, name: str, default: Value) -> Any:
+        """For a subclass: an inherited parameter, with another default."""
+        return parameter(**dataclasses.asdict(cls.declarations()[name]) | {"default": default})
+
+    @classmethod
     def extensions_off(cls) -> dict[str, Value]:
         return {name: declared.off for name, declared in cls.declarations().items() if declared.off is not None}
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tracking.trackers.mkb.features import Features
+from tracking.trackers.mkb.parameters import KERNELS, MkbParameters
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.svm import kernels
 from tracking.trackers.search.poses import Floats
@@ -71,16 +72,17 @@ class Classifier:
         weights, bias = self.linear
         return np.sum([rows @ weight for rows, weight in zip(features, weights, strict=True)], axis=0) + bias
 
-    def respond(self, features: Features, lac_scale: float, lac_floor: float) -> Responses:
+    def respond(self, features: Features, settings: MkbParameters) -> Responses:
         products = dot_products(features, self.vectors)
-        outputs = (kernels(products, self.spreads, self.kernel_width) @ self.coefficients[:, :, None])[..., 0]
-        to_means = (self.mean_weights @ products.transpose(0, 2, 1)).reshape(12, 2, -1)
-        distances = np.sqrt(np.maximum(1 + self.mean_norms[:, :, None] - 2 * to_means, 0))
-        scale = (lac_scale / np.sqrt(2 * self.spreads)).repeat(4)[:, None]
-        affinities = lac_floor + (1 - lac_floor) * locality_affinity(distances[:, 0], distances[:, 1], scale)
-        return Responses(
-            outputs * self.gains[:, None] + self.biases[:, None], distances[:, 0], distances[:, 1], affinities
-        )
+        sums = (kernels(products, self.spreads, self.kernel_width) @ self.coefficients[:, :, None])[..., 0]
+        outputs = sums * self.gains[:, None] + self.biases[:, None]
+        to_means = (self.mean_weights @ products.transpose(0, 2, 1)).reshape(len(outputs), 2, -1)
+        to_positive, to_negative = np.sqrt(np.maximum(1 + self.mean_norms[:, :, None] - 2 * to_means, 0)).swapaxes(0, 1)
+        scale = (settings.lac_scale / np.sqrt(2 * self.spreads)).repeat(len(KERNELS))[:, None]
+        affinities = locality_affinity(to_positive, to_negative, scale)
+        if settings.lac_agreement:
+            affinities *= (to_positive < to_negative) == (outputs > 0)
+        return Responses(outputs, to_positive, to_negative, settings.lac_floor + (1 - settings.lac_floor) * affinities)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

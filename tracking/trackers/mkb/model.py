@@ -46,8 +46,7 @@ class MkbView(View):
         self.planes = FeaturePlanes(region, picture, self.objectness, model.settings)
 
     def respond(self, poses: Poses) -> Responses:
-        settings = self.model.settings
-        return self.model.classifier.respond(self.planes.describe(poses), settings.lac_scale, settings.lac_floor)
+        return self.model.classifier.respond(self.planes.describe(poses), self.model.settings)
 
     def terms(self, responses: Responses, lac: bool) -> Floats:
         """β·A(x)·h(x) for each SVM (Eq. 8), or β·h(x) without LAC (Eq. 5): (N, 12)."""

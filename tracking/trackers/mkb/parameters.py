@@ -13,6 +13,12 @@ SVM_NAMES = tuple(f"{feature} {kernel}" for feature in FEATURES for kernel in KE
 # fmt: off
 @dataclass(frozen=True)
 class MkbParameters(SearchParameters):
+    # MKB's score swings further than WMIL's as the target changes, so its thresholds are lower.
+    caution: float = SearchParameters.with_default("caution", 2.0)
+    pause_below: float = SearchParameters.with_default("pause_below", 0.45)
+    lost_below: float = SearchParameters.with_default("lost_below", 0.4)
+    uncertain_below: float = SearchParameters.with_default("uncertain_below", 0.6)
+
     features: str = parameter(
         "all", choices=("all", *FEATURES), symbol="f_n", group="Features",
         help="The features whose SVMs boosting may select.",
@@ -34,7 +40,7 @@ class MkbParameters(SearchParameters):
         help="Adds to the colour histogram a grid that says where each shade lies. At 0 there is none.",
     )
     objectness: float = parameter(
-        1.6, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
+        2.2, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
         help="Weight, in that grid, of how much more often a colour is seen on the target than around it.",
     )
     gradient_mask: float = parameter(
@@ -58,15 +64,19 @@ class MkbParameters(SearchParameters):
         help="How fast the affinity rises away from the midpoint of the two classes.",
     )
     lac_floor: float = parameter(
-        0.3, low=0.0, high=0.9, group="Boosting", advanced=True, off=0.0,
+        0.4, low=0.0, high=0.9, group="Boosting", advanced=True, off=0.0,
         help="The least affinity. At 0, an SVM is blind halfway between its classes, where a changing target lies.",
+    )
+    lac_agreement: bool = parameter(
+        True, group="Boosting", advanced=True, off=False,
+        help="Give the least affinity where the nearer mean is of the other class than the SVM's own answer.",
     )
     error_floor: float = parameter(
         0.1, low=0.001, high=0.4, symbol="ε", group="Boosting", advanced=True,
         help="The least error that an SVM is credited with, which keeps its weight β finite.",
     )
     penalty: float = parameter(
-        0.1, low=0.01, high=100.0, symbol="C", group="Boosting", advanced=True,
+        0.06, low=0.01, high=100.0, symbol="C", group="Boosting", advanced=True,
         help="The most weight that one sample can have in an SVM. Lower averages over more samples.",
     )
     kernel_width: float = parameter(

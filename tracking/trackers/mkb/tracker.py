@@ -14,7 +14,7 @@ from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.training import Training, train
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.course import trust
-from tracking.trackers.search.negatives import hard_negatives, wrong_scales
+from tracking.trackers.search.negatives import wrong_scales
 from tracking.trackers.search.particles import disc
 from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
 from tracking.trackers.search.records import Examples, Search, SearchInternals
@@ -83,7 +83,7 @@ class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
     def _negatives(self, search: Search[MkbView]) -> Poses:
         """The paper's four neighbouring boxes, or else the hardest ones; and in turn one too large or too small."""
         settings, pose = self.parameters, search.pose
-        negatives = hard_negatives(search, settings.hard_negatives, settings.hard_overlap)
+        negatives = self.hard_negatives(search, settings.hard_negatives)
         if not len(negatives):
             negatives = shifted(pose, np.array([(0, -1), (0, 1), (-1, 0), (1, 0)]) * pose[2:4])
         return np.concatenate([negatives, wrong_scales(pose, settings.wrong_scale)[self.index % 2 :][:1]])

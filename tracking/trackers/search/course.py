@@ -24,6 +24,8 @@ CLEAR_CONTRAST = 2.0
 """How far above the background both trackers score a target in clear view."""
 
 ASPECT_PULL = 0.01
+"""How far each frame draws the box back toward the start box's proportions."""
+
 RECHECK_EVERY = 3
 
 
@@ -36,8 +38,6 @@ class Course:
     """How far above the background the recent frames have scored."""
     usual_when_seen: float = 1.0
     velocity: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
-    agitation: float = 0.0
-    """The longest recent jump, in target sizes."""
     status: Status = Status.TRACKING
     frames_seen: int = 0
     frames_held: int = 0
@@ -53,10 +53,9 @@ class Course:
         return shifted(self.pose, settings.momentum * self.velocity[None])[0]
 
     def reach(self, settings: SearchParameters) -> float:
-        """Wider after long jumps, and on some frames after a poor score, in case the box has left the target."""
-        reach = min(max(settings.reach, settings.adaptive_reach * self.agitation), 2 * settings.reach)
+        """Wider on some frames after a poor score, in case the box has left the target."""
         recheck = settings.recovery and self.rechecks_left and self.rechecks_left % RECHECK_EVERY == 0
-        return max(reach, settings.recovery_reach) if recheck else reach
+        return max(settings.reach, settings.recovery_reach) if recheck else settings.reach
 
     def after(self, search: Search[View], status: Status, held: bool, settings: SearchParameters) -> "Course":
         pose = self._held_pose(search, settings) if held else self._found_pose(search, settings)
@@ -75,7 +74,6 @@ class Course:
             usual=usual,
             usual_when_seen=self.usual_when_seen if lost else usual,
             velocity=(self.velocity + (pose[:2] - self.pose[:2]) * smooth) / 2,
-            agitation=self.agitation if held else max(0.9 * self.agitation, jump),
             status=status,
             frames_seen=self.frames_seen + (not lost),
             frames_held=self.frames_held + 1 if held else 0,
@@ -85,6 +83,7 @@ class Course:
     def _found_pose(self, search: Search[View], settings: SearchParameters) -> Pose:
         """The best pose, with as much of its change of size as its score deserves."""
         sides = self.pose[2:4] * (search.pose[2:4] / self.pose[2:4]) ** trust(search, settings)
+        sides = sides * (size_of(self.first) / math.sqrt(sides[0] * sides[1])) ** settings.size_pull
         pull = (self.first[2] * sides[1] / (self.first[3] * sides[0])) ** ASPECT_PULL if settings.aspect_step else 1
         return np.array([search.pose[0], search.pose[1], sides[0] * pull, sides[1] / pull, search.pose[4]])
 

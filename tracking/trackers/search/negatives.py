@@ -10,10 +10,11 @@ from tracking.trackers.search.poses import Pose, Poses, boxes_of, reshaped
 from tracking.trackers.search.records import Search, View
 
 
-def hard_negatives(search: Search[View], count: int, most_overlap: float) -> Poses:
+def hard_negatives(search: Search[View], count: int, most_overlap: float, ceiling: float = math.inf) -> Poses:
     """The best-scoring particles that are not the target, spread apart."""
     wide = search.passes[0]
     wrong = overlap(wide.boxes, boxes_of(search.pose)) < most_overlap
+    wrong &= wide.scores < ceiling
     return wide.poses[peaks(wide.poses, np.where(wrong, wide.scores, -np.inf), count, 0.3)]
 
 

@@ -21,10 +21,6 @@ class SearchParameters(Parameters):
         1.0, low=0.1, high=3.0, unit=SIZES, group="Search",
         help="How far from the expected place particles are drawn. Raise it for fast motion.",
     )
-    adaptive_reach: float = parameter(
-        2.0, low=0.0, high=5.0, unit="× recent jump", group="Search", advanced=True, off=0.0,
-        help="After long jumps, reach this far, up to twice the usual reach.",
-    )
     even_spread: bool = parameter(
         True, group="Search", advanced=True, off=False,
         help="Spread the particles evenly, with no gaps, instead of drawing them from a Gaussian.",
@@ -46,12 +42,16 @@ class SearchParameters(Parameters):
         help="Softness of the particle weights exp(score / temperature). At 0 the best particle wins alone.",
     )
     scale_step: float = parameter(
-        0.035, low=0.0, high=0.2, unit="share per frame", symbol="s", group="Shape",
+        0.025, low=0.0, high=0.2, unit="share per frame", symbol="s", group="Shape",
         help="Step between the sizes tried. At 0 the box keeps its size.",
     )
     aspect_step: float = parameter(
-        0.02, low=0.0, high=0.2, unit="share per frame", group="Shape", off=0.0,
+        0.015, low=0.0, high=0.2, unit="share per frame", group="Shape", off=0.0,
         help="Step between the width-to-height ratios tried. At 0 the box keeps its proportions.",
+    )
+    size_pull: float = parameter(
+        0.003, low=0.0, high=0.1, unit="share per frame", group="Shape", advanced=True, off=0.0,
+        help="How far each frame draws the box back toward its first size, against a slow drift in size.",
     )
     rotation_step: float = parameter(
         0.0, low=0.0, high=10.0, unit="degrees per frame", symbol="θ", group="Shape",
@@ -74,7 +74,7 @@ class SearchParameters(Parameters):
         help="Learn nothing from a frame that scores lower. Higher keeps occluders out, and adapts less.",
     )
     caution: float = parameter(
-        2.0, low=0.0, high=6.0, group="Learning", advanced=True, off=0.0,
+        3.0, low=0.0, high=6.0, group="Learning", advanced=True, off=0.0,
         help="A frame that scores below the usual counts for less, in learning and in resizing, by this power.",
     )
     hard_overlap: float = parameter(

@@ -24,7 +24,7 @@ _ROSETTE = np.append(0, np.exp(2j * math.pi / 6 * np.arange(6)))
 PRIOR_KNEE = 0.7
 """The distance, in target sizes, at which the motion prior takes half of the most that it can."""
 
-SHAPE_STEPS = np.array([-2, -1, 0, 1, 2])
+SHAPE_STEPS = np.array([-3.5, -2, -1, 0, 1, 2, 3.5])
 SHAPE_TEMPERATURE = 0.03
 SHAPE_RATES = np.array([0.8, 0.5, 1.0])
 """The share of the best change of scale, aspect and angle that one frame makes."""
@@ -116,6 +116,7 @@ def motion_penalties(poses: Poses, origin: Pose, most: float) -> NDArray[np.floa
 def refine(
     wide: Particles,
     origin: Pose,
+    prior: float,
     score: Scorer,
     fit: Scorer,
     usual: float,
@@ -126,7 +127,7 @@ def refine(
     around = _rosette(PEAK_RADIUS * size_of(origin), random)
     tops = wide.poses[peaks(wide.poses, wide.merits, settings.refined_peaks, 0.2)]
     poses = np.concatenate([shifted(top, around) for top in tops])
-    near = Particles("peaks", poses, score(poses), motion_penalties(poses, origin, settings.motion_prior * usual), 0)
+    near = Particles("peaks", poses, score(poses), motion_penalties(poses, origin, prior), 0)
     merits = near.merits.reshape(len(tops), -1)
     best = merits.max(axis=1).argmax()
     center = particle_weights(merits[best], wide.temperature) @ poses.reshape(len(tops), -1, 5)[best]

@@ -1,5 +1,6 @@
 """The loop that both papers' trackers follow: sample, score, choose, test for drift, learn."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -9,6 +10,7 @@ import numpy as np
 from tracking.geometry import Box, Frame
 from tracking.trackers.protocol import Event, Status, Step, Tracker
 from tracking.trackers.search.course import Course, confidence
+from tracking.trackers.search.negatives import hard_negatives
 from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles, motion_penalties, refine, scatter
 from tracking.trackers.search.poses import Floats, Pose, Poses, box_of, confined, pose_of, size_of
@@ -111,10 +113,10 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         coarse = view.screen if settings.refined_peaks else view.score
         scores = coarse(poses)
         ranks = self.relocation_scores(view, poses, scores) if recovering else scores
-        penalties = motion_penalties(poses, origin, settings.motion_prior * usual)
-        wide = Particles("wide", poses, ranks, penalties, settings.temperature * usual)
+        prior = settings.motion_prior * usual * min(settings.reach / reach, 1) ** 0.4  # Gentler over a wider region.
+        wide = Particles("wide", poses, ranks, motion_penalties(poses, origin, prior), settings.temperature * usual)
         if settings.refined_peaks:
-            pose, finer = refine(wide, origin, view.score, view.fit, usual, settings, random)
+            pose, finer = refine(wide, origin, prior, view.score, view.fit, usual, settings, random)
         else:
             pose, finer = wide.mean(), ()
         pose = confined(pose, self.course.first, frame.shape)
@@ -142,6 +144,12 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
             return Status.RECOVERED
         sure = search.strength >= self.parameters.uncertain_below and confidence(search) >= 0.5
         return Status.TRACKING if sure else Status.UNCERTAIN
+
+    def hard_negatives(self, search: Search[V], count: int) -> Poses:
+        """While the box is in doubt, a particle good enough to be the real target is not learned as a negative."""
+        settings = self.parameters
+        ceiling = search.background + settings.found_above * search.usual if self.course.rechecks_left else math.inf
+        return hard_negatives(search, count, settings.hard_overlap, ceiling)
 
     def pause(self) -> Lesson[M]:
         return Lesson(self.model, None, (Event.PAUSED,))

@@ -38,7 +38,7 @@ class WmilParameters(SearchParameters):
         help="Let features read the superpixel confidence map.",
     )
     retention: float = parameter(
-        0.965, low=0.0, high=1.0, symbol="γ", group="Learning", off=0.8,
+        0.97, low=0.0, high=1.0, symbol="γ", group="Learning", off=0.8,
         help="Share of the positive Gaussians kept at each frame. Lower adapts faster and drifts sooner.",
     )
     negative_retention: float = parameter(
@@ -46,7 +46,7 @@ class WmilParameters(SearchParameters):
         help="The same for the negative Gaussians.",
     )
     anchor: float = parameter(
-        0.18, low=0.0, high=1.0, group="Learning", off=0.0,
+        0.3, low=0.0, high=1.0, group="Learning", off=0.0,
         help="Share of the first frame that always stays in the positive Gaussians.",
     )
     sigma_floor: float = parameter(
@@ -98,7 +98,7 @@ class WmilParameters(SearchParameters):
         help="Radius of the positive bag, when the radii are relative.",
     )
     map_weight: float = parameter(
-        0.3, low=0.0, high=3.0, group="Superpixels", off=0.0,
+        0.2, low=0.0, high=3.0, group="Superpixels", off=0.0,
         help="Weight in a particle's score of the superpixel confidence within it.",
     )
     classifier_weight: float = parameter(
@@ -169,5 +169,6 @@ _UNSTATED = {
     "negatives": 40,
     "rectangle_size": 0.2,
     "sigma_floor": 0.04,
+    "softness": 0.3,
 }
 WmilParameters.presets = {"tuned": {}, "paper": WmilParameters.extensions_off() | _STATED | _UNSTATED}

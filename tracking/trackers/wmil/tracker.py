@@ -9,7 +9,6 @@ import numpy as np
 from tracking.geometry import Frame
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.course import trust
-from tracking.trackers.search.negatives import hard_negatives
 from tracking.trackers.search.particles import disc, ring
 from tracking.trackers.search.poses import Floats, Pose, Poses, box_of, shifted, size_of
 from tracking.trackers.search.records import Check, Examples, Search, SearchInternals
@@ -60,7 +59,7 @@ class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
     def learn(self, search: Search[WmilView], random: np.random.Generator) -> Lesson[WmilModel]:
         settings, model, evidence = self.parameters, self.model, search.view.evidence
         positives, negatives = self._bags(search.pose, settings.negatives, random)
-        hard = hard_negatives(search, settings.hard_negatives, settings.hard_overlap)
+        hard = self.hard_negatives(search, settings.hard_negatives)
         examples = Examples.of(positives, np.concatenate([negatives, hard]))
         strong, bags = learn_bags(evidence, model.pool, examples, model.strong, trust(search, settings), settings)
 
