@@ -12,9 +12,9 @@ from tracking.sequences import Sequence
 
 
 def measure(context: Context) -> Iterator[Figure]:
-    # The ball is too fast for the paper presets, which lose it and stumble on it again and again.
+    # The coin is too fast for the paper presets, which lose it and stumble on it again and again.
     size = "frames=40,resolution=180" if context.quick else "frames=600"
-    sequences = [tracking.open_sequence(f"scene:subject=ball,backdrop=park,speed=0.8,lighting=0.5,seed=21,{size}")]
+    sequences = [tracking.open_sequence(f"scene:subject=coin,backdrop=table,speed=0.9,seed=21,{size}")]
     if (woman := context.otb("Woman")) and not context.quick:
         sequences.append(tracking.open_sequence(woman))
     for sequence in sequences:

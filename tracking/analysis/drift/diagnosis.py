@@ -26,7 +26,7 @@ CLEAR_LEAD = 0.1
 LOOKALIKE, UNRECOGNISED, RECOGNISED = 0.6, 0.2, 0.6
 """Likenesses to the target, from 0 for the background to 1."""
 
-SAMPLED = 0.7
+SAMPLED = 0.8
 """How well a candidate must line up with the target to count as a try at it."""
 
 TAINTED = 0.2
@@ -185,8 +185,8 @@ class Inquiry:
         if not self.passed_over:
             return None
         return Cause.DISTRUSTED, (
-            f"On frame {self.frame} the search did find the target, but at {max(self.now.search.strength, 0):.0%} of "
-            "its usual score, so the tracker took it for lost and did not follow."
+            f"On frame {self.frame} the search did find the target, but the tracker's own test for drift "
+            "took it for lost, so the box did not follow."
         )
 
     def unsampled(self) -> Verdict | None:

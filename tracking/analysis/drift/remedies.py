@@ -37,6 +37,7 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Give up sooner, and look around": {"recovery": True, "lost_below": Times(1.4), "pause_below": Times(1.4)},
     "Give up later": {"lost_below": Times(0.5), "pause_below": Times(0.5)},
     "Accept a weaker match": {"found_above": Times(0.7), "lost_below": Times(0.75)},
+    "Allow longer jumps": {"relative_drift_test": False, "drift_jump": Times(3)},
     "Never hold the box": {"recovery": False},
     "Resist jumps": {"motion_prior": Times(2.5), "momentum": Times(2)},
     "Search less far": {"reach": Times(0.5)},
@@ -80,6 +81,7 @@ FOR_CAUSE: dict[Cause, tuple[str, ...]] = {
     Cause.BAD_UPDATE: ("Learn only from sure frames", "Remember the first frame", "Retrain less often", *_DISCERN),
     Cause.DISTRUSTED: (
         *("Give up later", "Accept a weaker match", "Never hold the box", "Retrain on every frame", "Adapt faster"),
+        *("Test for drift by the usual score", "Allow longer jumps"),
     ),
     Cause.BAD_START: (),
     Cause.UNCLEAR: (
