@@ -77,7 +77,7 @@ def test_several_runs_keep_their_colours_together_and_side_by_side(run):
 
 def test_zoom_centres_the_target_and_keeps_its_box_on_it(run):
     still = import_result(run.sequence, np.tile((150, 80, 20, 20), (24, 1)))
-    half = 180 / 3.5 / 2
+    half = 180 / 2 / 2
     expected = (160 - half, 90 - half, 160 + half, 90 + half)
     assert span(picture(still, 5, replace(BOX, zoom=True)), style.OBJECT) == pytest.approx(expected, abs=2)
 

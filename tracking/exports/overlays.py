@@ -16,7 +16,7 @@ from tracking.trackers.protocol import Status
 
 TRAIL_FRAMES = 40
 _SMALLEST_SIDE = 32
-_ZOOM_CONTEXT, _ZOOM_STEADYING = 3.5, 6
+_ZOOM_CONTEXT, _ZOOM_STEADYING = 2, 6
 
 
 @dataclass(frozen=True)
@@ -112,5 +112,5 @@ class Composer:
         now, mean = Box(*run.boxes[index]), Box(*np.nanmean(near, axis=0))
         target = mean if math.dist(now.center, mean.center) < now.size else now
         whole = np.array(self.sequence.size)
-        size = whole * min(_ZOOM_CONTEXT * target.size / whole.min(), 1)
+        size = whole * min(_ZOOM_CONTEXT * max(target.w, target.h) / whole.min(), 1)
         return Box(*np.clip(target.center - size / 2, 0, whole - size), *size)
