@@ -1,7 +1,7 @@
 // Drawing, moving and resizing a box, by mouse, pen or touch. All coordinates are frame pixels.
 
 import { clamp } from "./common.js";
-import { paintShapes, screenBox } from "./paint.js";
+import { screenBox } from "./paint.js";
 
 const REACH = { mouse: 8, touch: 18 }; // Screen pixels within which an edge can be grabbed.
 const SMALLEST = 2;
@@ -47,8 +47,7 @@ export function dragged(box, grip, from, to, { width, height }) {
   return Math.min(result[2], result[3]) >= SMALLEST ? result : null;
 }
 
-export function paintEditable(context, view, box, color) {
-  paintShapes(context, view, [{ kind: "rect", box, color, width: 2, fill: 0.1 }]);
+export function paintHandles(context, view, box, color) {
   const [left, top, width, height] = screenBox(view, box);
   Object.assign(context, { fillStyle: "#fff", strokeStyle: color, lineWidth: 1.5 });
   for (const x of [left, left + width]) {

@@ -32,7 +32,15 @@ export class Player {
   /** `listener(name, detail)` hears "cursor" (a pause, seek or overlay change), "box" and "click". */
   constructor(parent, listener = () => {}) {
     installStyles();
-    Object.assign(this, preferences, { listener, runs: [], truth: null, layers: [], shapes: [], overlays: {} });
+    Object.assign(this, preferences, {
+      listener,
+      sideBySide: false,
+      runs: [],
+      truth: null,
+      layers: [],
+      shapes: [],
+      overlays: {},
+    });
     this.stage = new Stage(this);
     this.controls = new Controls(this);
     this.timeline = new Timeline(this);
@@ -61,7 +69,6 @@ export class Player {
     const changed = (name) => JSON.stringify(spec[name]) !== JSON.stringify(before?.[name]);
     this.spec = spec;
     if (spec.follow) cursor.player = this;
-    if (changed("sideBySide")) this.sideBySide = spec.sideBySide;
     if (changed("clip")) this.#openClip(before);
     if (changed("clip") || changed("runs") || changed("truth")) this.#loadTracks();
     if (changed("clip") || changed("layers")) {
@@ -150,7 +157,8 @@ export class Player {
 
   #refresh() {
     const { clip, height, editing } = this.spec;
-    const panes = this.sideBySide ? Math.max(this.spec.runs.length, 1) : 1;
+    // Zoomed panes can take any shape, so they keep the full height.
+    const panes = this.sideBySide && !this.overlays.zoom ? Math.max(this.spec.runs.length, 1) : 1;
     const columns = paneColumns(panes);
     const { style } = this.stage.node;
     style.aspectRatio = (clip.width * columns) / (clip.height * Math.ceil(panes / columns));

@@ -1,10 +1,10 @@
 // The picture with everything drawn on it, in one pane or in one pane for each run.
 
 import { Tip, clamp, element, freshContext } from "./common.js";
-import { dragged, gripAt, gripCursor, paintEditable } from "./editor.js";
+import { dragged, gripAt, gripCursor, paintHandles } from "./editor.js";
 import { centre, describeFrame, paintRun, paintShapes, plate, screenBox, tipAt } from "./paint.js";
 
-const ZOOM_CONTEXT = 3.5; // Zoomed in, a pane spans this many target sizes.
+const ZOOM_CONTEXT = 2; // Zoomed in, a pane spans this many of the target's longer side.
 const ZOOM_STEADYING = 6; // The camera follows the target's mean over this many frames either way.
 const DRAG_START = 4; // Screen pixels that tell a drag from a click.
 
@@ -60,7 +60,7 @@ export class Stage {
     const type = clamp(pane.width / 58, 12, 22);
     const whole = Math.min(pane.width / width, pane.height / height);
     const target = this.player.overlays.zoom ? this.#target(runs) : null;
-    const close = target && Math.min(pane.width, pane.height) / (ZOOM_CONTEXT * Math.sqrt(target[2] * target[3]));
+    const close = target && Math.min(pane.width, pane.height) / (ZOOM_CONTEXT * Math.max(target[2], target[3]));
     const scale = target ? Math.max(whole, close) : whole;
     const [cx, cy] = target ? centre(target) : [width / 2, height / 2];
     const place = (room, length, middle) =>
@@ -106,7 +106,9 @@ export class Stage {
       player.frameShapes().filter((shape) => !isMap(shape)),
     );
     const editable = this.drag?.result ?? player.editableBox();
-    if (editable) paintEditable(context, view, editable, spec.keyframes ? PALETTE.truth : PALETTE.probe);
+    const color = spec.keyframes ? PALETTE.truth : PALETTE.probe;
+    if (editable) paintShapes(context, view, [{ kind: "rect", box: editable, color, fill: 0.1 }]);
+    if (editable && spec.editing) paintHandles(context, view, editable, color);
 
     let y = view.top + 8;
     for (const run of runs) {

@@ -100,7 +100,6 @@ def player_spec(
         "frame": 0,
         "cue": "",
         "follow": True,
-        "sideBySide": False,
     }
 
 

@@ -101,6 +101,7 @@ def read_link(query: Query, page: str, library: Library, history: History) -> tu
     with part():
         view.source = library.open(values.get("sequence", HOME_SOURCE)).id
     if problems:  # The rest describes a clip that is not here.
+        problems[0] += " Here is a demo in its place."
         values, query = {}, {}
     sequence = library.open(view.source)
     view.box = library.start_box(view.source)
