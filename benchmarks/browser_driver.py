@@ -245,27 +245,23 @@ class App:
         self.page.mouse.up()
         return self.settle()
 
-    def seconds_until(self, action: Callable[[], object], condition: str = "true", idle: bool = True) -> float:
+    def seconds_until(self, action: Callable[[], object], condition: str, idle: bool = True) -> float:
         """By the page's own clock, from the click or key press that `action` makes until a script's condition holds.
 
-        With `idle`, a rerun must also have come and gone, with every player and chart drawn.
+        With `idle`, the rerun must also have ended, with every player and chart drawn.
         """
-        done = f"ran && ({_IDLE})() && ({condition})" if idle else condition
+        done = f"({condition}) && ({_IDLE})()" if idle else condition
         self.page.evaluate(
-            f"""() => {{ window.timing = new Promise((resolve) => {{
-                const app = document.querySelector('[data-testid=stApp]');
-                let [start, ran] = [0, false];
-                const observer = new MutationObserver(() => (ran = true));
-                observer.observe(app, {{attributeFilter: ['data-test-script-state']}});
+            f"""() => {{
+                let start = window.timed = 0;
                 const begin = (event) => (start ||= event.timeStamp);
                 for (const type of ['pointerup', 'keydown']) addEventListener(type, begin, {{capture: true}});
                 const poll = () => {{
-                    if (!(start && ({done}))) return requestAnimationFrame(poll);
-                    observer.disconnect();
-                    resolve(performance.now() - start);
+                    if (start && ({done})) window.timed = performance.now() - start;
+                    else requestAnimationFrame(poll);
                 }};
                 poll();
-            }}).then((milliseconds) => (window.timed = milliseconds)); window.timed = 0; }}"""
+            }}"""
         )
         action()
         return self.page.wait_for_function("window.timed", polling=50).json_value() / 1000

@@ -15,7 +15,7 @@ STEP_MS, REST_MS = 180, 1600
 
 # The picture's name, its page and link, and the frames that the animation steps through. The still is the middle one.
 SHOTS = (
-    ("track", "track", {"tracker": "mkb"}, range(56, 124, 6)),
+    ("track", "track", {"tracker": "mkb"}, range(70, 138, 6)),
     ("inspect", "inspect", {"tracker": "wmil", "view": "superpixels"}, range(44, 64, 4)),
     ("drift", "drift", {"tracker": "wmil", "preset": "paper"}, range(72, 112, 8)),
 )

@@ -3,7 +3,7 @@
 import { cursor, element, iconButton, installStyles, load } from "./common.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
-const DESIGN_HEIGHT = 768; // The window in which a stretching chart has its own height.
+const [DESIGN_WIDTH, DESIGN_HEIGHT] = [700, 768]; // The smallest window in which a stretching chart has its own height.
 let plotlyLoaded;
 
 function loadPlotly(src) {
@@ -68,7 +68,8 @@ export class Chart {
   async update(spec) {
     const same = this.spec && spec.figure === this.spec.figure && spec.url === this.spec.url;
     this.spec = spec;
-    const stretched = `clamp(${0.8 * spec.height}px, ${(100 * spec.height) / DESIGN_HEIGHT}vh, ${2 * spec.height}px)`;
+    const fitted = `min(${(100 * spec.height) / DESIGN_HEIGHT}vh, ${(100 * spec.height) / DESIGN_WIDTH}vw)`;
+    const stretched = `clamp(${0.8 * spec.height}px, ${fitted}, ${2 * spec.height}px)`;
     this.node.style.height = spec.stretch ? stretched : `${spec.height}px`;
     this.node.classList.toggle("tl-pointing", spec.time || spec.clickable);
     if (same) return this.#draw();
