@@ -72,9 +72,9 @@ def teach(lesson: Lesson) -> None:
     runs = dict(zip(recipes, made, strict=True))
     facts, shown = facts_of(lesson, runs), [runs[name] for name in screen.runs]
     _set_stage(lesson, place, shown[0], facts)
-    with st.container(key="card", gap="xsmall"):
+    with st.container(key="card"), st.container(key="revealed" if revealed else "predicting", gap="xsmall"):
         (_answer if revealed else _question)(lesson, place, step, facts)
-    left, right = st.container(key="revealed" if revealed else "predicting").columns(2, gap="medium")
+    left, right = st.container(key="lesson-screen").columns(2, gap="medium")
     with left:
         picture, below = st.container(), st.container()
     with below:

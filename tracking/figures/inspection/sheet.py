@@ -18,6 +18,8 @@ from tracking.geometry import Box, corners
 LINE_HEIGHT = 17
 BAR_HEIGHT = 5
 LARGEST_TILE = 130
+ROOMY_DOTS = 400
+"""More than this many are drawn smaller, so that the picture still shows."""
 _ALIGNMENTS = {"left": "middle right", "center": "middle center", "right": "middle left"}
 
 
@@ -141,7 +143,8 @@ def _columns(rows: Sequence[tuple[Any, ...]], *names: str) -> Json:
 
 def _dots(shape: Dots) -> Json:
     x, y = np.reshape(shape.points, (-1, 2)).astype(np.float32).T
-    marker: Json = {"size": 2.4 * shape.radius, "color": shape.color, "line": {"width": 0.5, "color": "#20242E"}}
+    size = 2.4 * shape.radius * min(math.sqrt(ROOMY_DOTS / max(len(x), 1)), 1)
+    marker: Json = {"size": size, "color": shape.color, "line": {"width": 0.5, "color": "#20242E"}}
     if shape.values is not None:
         marker |= {"color": shape.values, "colorscale": shape.scale, "cmin": shape.low, "cmax": shape.high}
     return {"x": x, "y": y, "mode": "markers", "marker": marker, "hoverinfo": "skip"}

@@ -14,7 +14,7 @@ from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, check_ch
 from tracking.figures.inspection.particles import WEIGHT_BAR, Swarm, weight_equation, weighted_passes
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.shapes import ColorBar, Dots, Rect, Shape
-from tracking.geometry import Box
+from tracking.geometry import Box, Boxes
 from tracking.runs import Run
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.poses import Indices, Pose, Poses, box_of, size_of
@@ -108,7 +108,7 @@ def _choose(run: Run, internals: Searched) -> Stage:
         Tile(patch(internals.frame, pose), style.OBJECT, f"weight {weight:.3g}", f"{weight:.2f}", weight)
         for pose, weight in zip(last.poses[heaviest], last.weights[heaviest], strict=True)
     ]
-    rule = r"\sum_i w_i x_i" if last.temperature else "x^t"
+    rule = r"\sum_i w_i x_i =" if last.temperature else r"\text{at }"
     if len(passes) > 1:
         reading = "Finer passes look around the best peaks, and the weighted mean of the last one places the box."
     elif last.temperature:
@@ -117,7 +117,7 @@ def _choose(run: Run, internals: Searched) -> Stage:
         reading = "The particle with the best score is the new box."
     return Stage(
         reading,
-        rf"{weight_equation(last)}, \quad {rule} = ({x:.1f}, {y:.1f})",
+        rf"{weight_equation(last)}, \quad {rule} ({x:.1f}, {y:.1f})",
         "<b>Particles by weight</b>   " + key(("best box", style.OBJECT)),
         [*(Swarm.of(internals, stage).dots(4) for stage in passes), outline(internals.search.pose, style.OBJECT, 3)],
         "<b>The heaviest</b>",
@@ -156,8 +156,13 @@ def _learn(run: Run, internals: Searched) -> Stage:
             for label in [signed(2 * positive - 1, 0)]
         ],
         {**pose_columns(examples.poses), "positive": examples.positive},
-        subject=internals.search.view.region.box,
+        subject=_around(examples.boxes),
     )
+
+
+def _around(boxes: Boxes) -> Box:
+    low, high = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    return Box.around(*(low + high) / 2, *1.1 * (high - low))
 
 
 STAGES = {"sample": _sample, "score": _score, "choose": _choose, "learn": _learn}

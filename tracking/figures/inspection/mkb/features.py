@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from tracking.figures import style
-from tracking.figures.inspection.board import HEIGHT, Board, patch
+from tracking.figures.inspection.board import HEIGHT, TITLE_HEIGHT, Board, patch
 from tracking.figures.inspection.mkb.names import FEATURE_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, internals_of
 from tracking.figures.inspection.sheet import Sheet
@@ -43,7 +43,8 @@ def feature_pictures(run: Run, frame: int) -> go.Figure:
     cover = np.ptp(planes.hog_grid.stencil.points, axis=(0, 1)) + 2 * np.divide(planes.hog_grid.cell, (width, height))
     seen[2:4] *= cover
     whole, picture = Box(0, 0, width * cover[0], height * cover[1]), patch(internals.frame, seen, 128)
-    panes = ((position * 640 / count, 0, 640 / count - 8, PANE_HEIGHT) for position in range(count))
+    tall = min(PANE_HEIGHT, 640 / count * whole.h / whole.w + TITLE_HEIGHT)
+    panes = ((position * 640 / count, 0, 640 / count - 8, tall) for position in range(count))
 
     def pane(title: str, brightness: float) -> Sheet:
         sheet = board.sheet(next(panes), f"<b>{title}</b>", whole)
@@ -63,7 +64,7 @@ def feature_pictures(run: Run, frame: int) -> go.Figure:
     colors = ["#" + bytes(level).hex() for level in levels.astype(np.uint8)]
     bars = {"type": "bar", "y": colour[:BINS], "hoverinfo": "x+y"}
     bars["marker"] = {"color": colors, "line": {"color": style.NEUTRAL, "width": 0.7}}
-    area = 0, PANE_HEIGHT + 6, 640, HEIGHT - PANE_HEIGHT - 6
+    area = 0, tall + 6, 640, HEIGHT - tall - 6
     board.plot(area, f"<b>Colour: histogram of {BINS} RGB bins</b>", bars, x={"visible": False}, left=36)
     lengths = [len(values) for values in features]
     indices = np.concatenate([np.arange(length) for length in lengths])

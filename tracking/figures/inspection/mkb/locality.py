@@ -154,6 +154,8 @@ def locality_panel(focus: Focus) -> Panel:
         affinity, output = responses.affinities[svm, 0], responses.outputs[svm, 0]
         floor, rule = internals.model.settings.lac_floor, r"1 - e^{-|\sigma|}"
         rule = f"{floor:g} + {1 - floor:g} ({rule})" if floor else rule
+        if internals.model.settings.lac_agreement and np.isclose(affinity, floor):
+            rule = r"\text{its floor, as the nearer mean contradicts } h"
         equation = (
             rf"A(\text{{result}}) = {rule} = {affinity:.2f}, \quad "
             rf"A \cdot h = {affinity:.2f} \cdot {output:.2f} = {affinity * output:+.2f}"

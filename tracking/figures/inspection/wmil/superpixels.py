@@ -92,10 +92,10 @@ def superpixel_maps(run: Run, frame: int, large: str = "confidence") -> go.Figur
     evidence, segments = view.evidence, Segments.of(view.evidence)
     titles = {
         "boundaries": f"{np.count_nonzero(evidence.scene.superpixels.areas)} superpixels",
-        "clusters": f"{len(np.unique(evidence.members))} clusters, in their colours",
+        "clusters": "Clusters, in their colours",
         "confidence": "Confidence map",
     }
-    small = iter([(428, 0, 212, 234), (428, 240, 212, 234)])
+    small = iter([(428, 0, 212, 228), (428, 234, 212, 228)])
     for kind, title in titles.items():
         area = (0, 0, 416, HEIGHT - 34) if kind == large else next(small)
         shapes: list[Shape] = [map_picture(view, segments, kind, 225 if kind == "confidence" else 255)]
@@ -105,7 +105,8 @@ def superpixel_maps(run: Run, frame: int, large: str = "confidence") -> go.Figur
                 Rect(internals.box, "#FFFFFF", angle=internals.step.angle),
             )
         board.closeup(area, f"<b>{title}</b>", internals.frame, segments.box, shapes)
-    board.color_bar(0, HEIGHT - 28, 416, CONFIDENCE_BAR, "confidence")
+        if kind == "confidence":
+            board.color_bar(area[0], HEIGHT - 28, area[2], CONFIDENCE_BAR)
     return board.figure(
         {
             "superpixel": np.arange(len(evidence.members)),
