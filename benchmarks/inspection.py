@@ -14,6 +14,16 @@ from tracking.storage import home
 
 TARGET_MS = 250
 
+_PLAY = """(node, last) => new Promise((resolve) => {
+    const layered = new Set();
+    node.addEventListener('frame', ({detail}) => {
+        if (detail > 0 && detail <= last && node.player.layerShapes().length) layered.add(detail);
+        if (detail >= last) resolve(layered.size / last);
+    });
+    node.player.set({loop: false});
+    node.player.togglePlay();
+})"""
+
 
 def answered(frame: int) -> str:
     """A script that is true once the server has answered for this frame, and the player and charts have drawn."""
@@ -40,7 +50,7 @@ def measure(context: Context) -> Iterator[Figure]:
                         app.wait_for_run().wait_for_video(), run, subject, 1 if context.quick else 3
                     )
                     if path == short:
-                        yield from _layers(run, subject)
+                        yield from _layers(app, run, subject)
                 app.close()
 
 
@@ -60,9 +70,13 @@ def _key_presses(app: App, run: tracking.Run, subject: str, presses: int) -> Ite
     yield Figure(f"The same in the slowest view, {slowest}", "browser", subject, medians[slowest], "ms", TARGET_MS)
 
 
-def _layers(run: tracking.Run, subject: str) -> Iterator[Figure]:
+def _layers(app: App, run: tracking.Run, subject: str) -> Iterator[Figure]:
     for name, title in layer_titles(run).items():
         fps = len(run) / seconds(partial(prepare_layer, run, name))
         yield Figure(
             f"Prepare the {title} layer", "library", subject, fps, "fps", peer=f"{fps / run.fps:.2f} × the tracker"
         )
+    app.open("inspect", **app.query | {"layers": name, "frame": "0"}).wait_for_video()
+    app.page.wait_for_function("document.querySelector('.tl-player').player.layerShapes().length")
+    share = app.player.evaluate(_PLAY, min(len(run) - 1, 150))
+    yield Figure(f"Frames played with the {title} layer", "browser", subject, 100 * share, "%", 98, at_least=True)

@@ -58,9 +58,9 @@ def _superpixel_map(kind: str, internals: Any, bar: ColorBar) -> Iterator[Shape]
 
 KINDS = {
     "particles": Kind("Particles", ("mkb", "wmil", "pf"), _particles, lambda run: WEIGHT_BAR),
+    "superpixels": Kind("Superpixels", ("wmil",), partial(_superpixel_map, "boundaries"), lambda run: None),
     "score": Kind("Score", ("mkb", "wmil"), _score, score_bar),
     "affinity": Kind("Affinity", ("mkb",), _affinity, lambda run: AFFINITY_BAR),
-    "superpixels": Kind("Superpixels", ("wmil",), partial(_superpixel_map, "boundaries"), lambda run: None),
     "confidence": Kind("Confidence", ("wmil",), partial(_superpixel_map, "confidence"), lambda run: CONFIDENCE_BAR),
 }
 

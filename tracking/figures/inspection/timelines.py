@@ -20,7 +20,7 @@ def timeline(
     """A chart over frames. `data` has one row for each frame, unless it has a "frame" column of its own."""
     usual = {
         "margin": {"l": left, "r": 8, "t": 24, "b": 22},
-        "xaxis": {"range": (-0.5, len(run) - 0.5), "automargin": False, "zeroline": False, "showgrid": False},
+        "xaxis": {"range": (-0.5, len(run) - 0.5), "zeroline": False, "showgrid": False},
         "hovermode": "x unified",
         "showlegend": True,
         "legend": {"traceorder": "normal", "itemwidth": 30},

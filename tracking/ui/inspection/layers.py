@@ -19,4 +19,4 @@ def ready_layers(run: Run, names: Iterable[str]) -> list[Layer]:
             start = partial(jobs.submit, visitor(), prepare_layer, run, name, key=key, label=title)
             if is_prepared(run, name) or background(f"{title} for every frame", start, key=key):
                 layers.append(map_layer(run, name))
-    return layers
+    return layers[::-1]  # Maps lie under lines, and lines under particles.

@@ -1,5 +1,7 @@
 """The player and the open view, side by side on one cursor. What is open lives in the link."""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,6 +15,7 @@ from tracking.ui import state
 from tracking.ui.exports import downloads
 from tracking.ui.inspection import panels
 from tracking.ui.inspection.layers import ready_layers
+from tracking.ui.notices import plain
 from tracking.ui.page import controls, run_bar
 from tracking.ui.playback import player
 
@@ -37,6 +40,8 @@ def _frame(run: Run, name: str, layers: list[Layer], place: DeltaGenerator) -> N
     views = views_of(run)
     focus = Focus(run, state.current_frame(), state.linked("choice"), _probe_point(run))
     panel = views[name].panel(focus)
+    if limits := limits_of(run):
+        panel = replace(panel, note=f":blue[:material/visibility_off: {plain(limits)}]")
     on_click = _place_probe if "probe" in views else None
     player(run, shapes=panel.shapes, layers=layers, on_click=on_click)
     with place:
@@ -96,8 +101,6 @@ def _view_picker(run: Run) -> str:
     st.segmented_control(
         "View", list(names), key=key, required=True, on_change=switch, label_visibility="collapsed", width="stretch"
     )
-    if limits := limits_of(run):
-        st.info(limits, icon=":material/visibility_off:")
     return current
 
 

@@ -43,7 +43,7 @@ def greedy_steps(run: Run, frame: int, step: int = 1) -> go.Figure:
         """The two terms as one bar, whose length is the log-likelihood."""
         bar = {"type": "bar", "width": 0.8, "offset": -0.4, "hovertext": names[rows], **options}
         return [
-            {**bar, along: values[rows], "base": base, "name": name, "marker": {"color": color, "opacity": 0.8}}
+            {**bar, along: values[rows], "base": base, "name": name, "marker": {"color": color}}
             | {"hoverinfo": f"{along}+text+name"}
             for (name, color), values, base in zip(TERMS, terms, (0, terms[0][rows]), strict=True)
         ]
