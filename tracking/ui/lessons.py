@@ -14,6 +14,7 @@ from tracking.figures.shapes import Layer
 from tracking.lessons.facts import Facts, facts_of, filled, frame_of, holds
 from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, Screen, Step, lesson_named, lessons
 from tracking.runs import Run
+from tracking.runs.warmup import COMPILED, warm
 from tracking.ui import state
 from tracking.ui.charts import chart
 from tracking.ui.inspection import panels
@@ -57,6 +58,8 @@ def contents() -> None:
                     on_click=_open,
                     args=(lesson.name,),
                 )
+    for family in COMPILED:  # While the list is being read, which takes most of the wait out of the first lesson.
+        warm(family)
 
 
 def teach(lesson: Lesson) -> None:
