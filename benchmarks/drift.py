@@ -12,9 +12,9 @@ from tracking.sequences import Sequence
 
 
 def measure(context: Context) -> Iterator[Figure]:
-    # The coin is too fast for the paper presets, which lose it and stumble on it again and again.
+    # The ball is too fast for the paper presets, and a loss in plain view is the costliest to diagnose.
     size = "frames=40,resolution=180" if context.quick else "frames=600"
-    sequences = [tracking.open_sequence(f"scene:subject=coin,backdrop=table,speed=0.9,seed=21,{size}")]
+    sequences = [tracking.open_sequence(f"scene:subject=ball,backdrop=park,speed=0.7,shake=0.2,seed=21,{size}")]
     if (woman := context.otb("Woman")) and not context.quick:
         sequences.append(tracking.open_sequence(woman))
     for sequence in sequences:

@@ -17,6 +17,7 @@ from tracking.analysis.drift.fixes import Bench, obstacle
 from tracking.runs import Run
 from tracking.sequences import find_sequences
 
+MANUAL = Path(__file__).parents[1] / "docs" / "drift.md"
 TRACKERS, PRESETS = ("mkb", "wmil"), ("paper", "tuned")
 FIRST_SEED = 1000
 """The rules were developed on seeds under 100."""
@@ -36,7 +37,6 @@ def share(flags: Iterable[object]) -> str:
 def generated(seeds: range) -> Iterator[str]:
     """Every episode of every fair case counts, not only a run's first."""
     cases = [Case(*each) for each in product(KINDS, TRACKERS, PRESETS, seeds)]
-    cases.sort(key=lambda case: case.seed)
     failed = [(case, episodes) for case in cases if (episodes := case.run().drifts())]
     found = [(case, episode) for case, episodes in failed if case.is_fair() for episode in episodes]
     unfair = sum(not case.is_fair() for case, _ in failed)
@@ -135,18 +135,29 @@ def _remedies(runs: list[Run]) -> dict[str, str]:
     }
 
 
+def report(name: str, parts: Iterable[str], into_manual: bool) -> None:
+    text = "\n\n".join(parts)
+    print(text, end="\n\n", flush=True)
+    if into_manual:
+        before, opening, rest = MANUAL.read_text("utf-8").partition(f"<!-- {name} -->\n")
+        MANUAL.write_text(before + opening + text + rest[rest.index("\n<!-- end -->") :], "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.drift_accuracy", description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of OTB sequences, for the figures on real footage")
-    parser.add_argument("--seeds", type=int, default=15, help="generated scenes of each kind")
+    parser.add_argument("--seeds", type=int, default=15, help="generated scenes of each kind, or 0 for none")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--manual", action="store_true", help="also write the tables into docs/drift.md")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tracklens-benchmark-", ignore_cleanup_errors=True) as scratch:
         os.environ["TRACKLENS_HOME"] = scratch
-        for part in generated(range(options.first_seed, options.first_seed + options.seeds)):
-            print(part, end="\n\n", flush=True)
+        if options.seeds:
+            report(
+                "generated", generated(range(options.first_seed, options.first_seed + options.seeds)), options.manual
+            )
         if options.data:
-            print(*real(options.data))
+            report("real", real(options.data), options.manual)
 
 
 if __name__ == "__main__":

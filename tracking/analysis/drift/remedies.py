@@ -31,7 +31,7 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Search twice as far": {"reach": Times(2), "particles": Times(2)},
     "Search as far as possible": {"reach": Times(30), "particles": Times(5), "even_spread": True},
     "Move the particles further": {"motion": Times(4), "particles": Times(4)},
-    "Search ahead of the motion": {"momentum": Times(2), "adaptive_reach": Times(2)},
+    "Search ahead of the motion": {"momentum": Times(2)},
     "Hold and look around when lost": {"recovery": True, "pause_below": Tuned, "recovery_reach": Times(1.6)},
     "Test for drift by the usual score": {"recovery": True, "relative_drift_test": True, "recovery_reach": Tuned},
     "Give up sooner, and look around": {"recovery": True, "lost_below": Times(1.4), "pause_below": Times(1.4)},
