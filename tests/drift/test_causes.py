@@ -20,7 +20,8 @@ def test_a_failure_built_on_purpose_gets_its_cause_and_its_pictures(failing, cau
     run, case = failing(cause, tracker)
     episode = run.drifts()[0]
     assert episode.cause == cause
-    assert abs(episode.start - case.onset) <= 8
+    # A twin and an occluder close in over many frames, and the box may give way on any of them.
+    assert abs(episode.start - case.onset) <= (12 if cause in ("out-scored", "hidden") else 5)
     assert episode.explanation.endswith(".")
     for figure in (figures.cause_figure(run, episode), figures.episode_filmstrip(run, episode)):
         assert json.loads(figure.to_json())["layout"]["images"]
@@ -40,7 +41,7 @@ def test_the_scores_shown_are_the_trackers_own(failing, tracker):
     duel, internals = evidence.duel, run.inspect(evidence.frame)
     assert duel.rival_score > duel.true_score
     assert duel.rival_box == pytest.approx(run.boxes[evidence.frame])
-    assert duel.rival_score == pytest.approx(internals.probe().score, abs=0.02)
+    assert duel.rival_score == pytest.approx(internals.probe().score, abs=1e-5)
     assert overlap(duel.true_box, run.sequence.truth[evidence.frame]) > 0.6
 
 

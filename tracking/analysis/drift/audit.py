@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.analysis.drift.scoring import Replayed, best_fit, can_score
+from tracking.analysis.drift.scoring import Replayed, best_fit, can_score, looking
 from tracking.analysis.drift.spans import GOOD, OFF, Flags, absences, has_truth, true_boxes
 from tracking.analysis.drift.stored import stored
 from tracking.analysis.metrics import visible
@@ -133,7 +133,8 @@ def _margin(model: Model[Any], test: Replayed, target: Box) -> float:
     if not len(wrong):
         return np.nan
     view = search.view if model is test.model else model.view(test.frame, search.origin, search.reach)
-    return float(best_fit(model, test.frame, target, search.origin)[1].sum() - view.score(wrong).max())
+    parts = best_fit(looking(model, test.frame), target, search.origin)[1]
+    return float(parts.sum() - view.score(wrong).max())
 
 
 def _mean(values: Vector) -> float:

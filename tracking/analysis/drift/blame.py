@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tracking.analysis.drift.audit import learned_on
-from tracking.analysis.drift.scoring import Replayed, best_fit, parts_at, replayed
+from tracking.analysis.drift.scoring import Replayed, best_fit, looking, parts_at, replayed
 from tracking.analysis.drift.spans import absences, true_boxes
 from tracking.geometry import Box
 from tracking.runs import Run
@@ -56,9 +56,9 @@ class Hindsight:
         return Blame(stop, 1 - float(np.nan_to_num(shares, nan=1).mean()))
 
     def _score(self, frame: int) -> None:
-        model, now = replayed(self.run, frame + 1).model, self.internals
-        target = best_fit(model, now.frame, self.truth, now.search.origin)[1]
-        self.margins[frame] = float(target.sum() - parts_at(model, now.frame, self.rival).sum())
+        look = looking(replayed(self.run, frame + 1).model, self.internals.frame)
+        target = best_fit(look, self.truth, self.internals.search.origin)[1]
+        self.margins[frame] = float(target.sum() - parts_at(look, self.rival).sum())
 
     def _steepest(self, start: int, stop: int | None = None) -> tuple[int, int]:
         """The neighbouring scored frames between which the margin fell most."""

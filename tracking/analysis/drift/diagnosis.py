@@ -112,8 +112,8 @@ class Inquiry:
     @cached_property
     def duel(self) -> Duel:
         now = self.now
-        pose, parts = best_fit(now.model, now.frame, self.target, now.search.origin)
-        rival = parts_at(now.model, now.frame, self.rival)
+        pose, parts = best_fit(now.view_of, self.target, now.search.origin)
+        rival = parts_at(now.view_of, self.rival)
         duel = Duel(box_of(pose), box_of(self.rival), now.model.part_names, parts.astype(float), rival.astype(float))
         self.evidence = replace(self.evidence, duel=duel)
         return duel

@@ -1,5 +1,6 @@
 """Scoring the true box with a tracker's own models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -9,10 +10,11 @@ import numpy as np
 from tracking.geometry import Box, Frame
 from tracking.runs import Run
 from tracking.trackers.search.poses import Floats, Pose, pose_of, shifted
-from tracking.trackers.search.records import Model, SearchInternals
+from tracking.trackers.search.records import Model, SearchInternals, View
 from tracking.trackers.search.tracker import SearchTracker
 
 Replayed = SearchInternals[Any, Any]
+Look = Callable[[Pose], View]
 
 SLACK = np.array(list(product((0, -0.07, 0.07), repeat=2)))
 """Shifts, in box sides, by which a tracker and an annotation may differ about the same target."""
@@ -31,11 +33,16 @@ def replayed(run: Run, frame: int) -> Replayed:
     return internals
 
 
-def parts_at(model: Model[Any], frame: Frame, pose: Pose) -> Floats:
-    return model.view(frame, pose, CLOSE_REACH).parts(pose[None])[0]
+def looking(model: Model[Any], frame: Frame) -> Look:
+    """Any model's look at any frame. A frame's own model has `view_of`, which gives the very scores of its search."""
+    return lambda pose: model.view(frame, pose, CLOSE_REACH)
 
 
-def best_fit(model: Model[Any], frame: Frame, truth: Box, like: Pose) -> tuple[Pose, Floats]:
+def parts_at(look: Look, pose: Pose) -> Floats:
+    return look(pose).parts(pose[None])[0]
+
+
+def best_fit(look: Look, truth: Box, like: Pose) -> tuple[Pose, Floats]:
     """The best-scoring pose on the target, in its true size or in that of the tracker's pose, and its score's parts.
 
     The tracker's box is the best of many, so the target too is given its best chance.
@@ -45,7 +52,7 @@ def best_fit(model: Model[Any], frame: Frame, truth: Box, like: Pose) -> tuple[P
     fits: list[tuple[Pose, Floats]] = []
     for center in [own] if alike else [own, pose_of(truth)]:
         poses = shifted(center, SLACK * center[2:4])
-        fits += zip(poses, model.view(frame, center, CLOSE_REACH).parts(poses), strict=True)
+        fits += zip(poses, look(center).parts(poses), strict=True)
     return max(fits, key=lambda fit: fit[1].sum())
 
 
@@ -70,7 +77,7 @@ class Yardstick:
         return (float(parts.sum()) - self.background) / self.contrast
 
     def of_truth(self, frame: Frame, truth: Box) -> float:
-        return self.likeness(best_fit(self.model, frame, truth, self.pose)[1])
+        return self.likeness(best_fit(looking(self.model, frame), truth, self.pose)[1])
 
     def of_pose(self, frame: Frame, pose: Pose) -> float:
-        return self.likeness(parts_at(self.model, frame, pose))
+        return self.likeness(parts_at(looking(self.model, frame), pose))
