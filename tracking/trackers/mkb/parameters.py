@@ -14,6 +14,9 @@ SVM_NAMES = tuple(f"{feature} {kernel}" for feature in FEATURES for kernel in KE
 @dataclass(frozen=True)
 class MkbParameters(SearchParameters):
     # MKB's score swings further than WMIL's as the target changes, so its thresholds are lower.
+    # Its negatives at the wrong scale already steady the size.
+    resize_cost: float = SearchParameters.with_default("resize_cost", 0.002)
+    size_pull: float = SearchParameters.with_default("size_pull", 0.002)
     caution: float = SearchParameters.with_default("caution", 2.0)
     pause_below: float = SearchParameters.with_default("pause_below", 0.45)
     lost_below: float = SearchParameters.with_default("lost_below", 0.4)
@@ -40,11 +43,11 @@ class MkbParameters(SearchParameters):
         help="Adds to the colour histogram a grid that says where each shade lies. At 0 there is none.",
     )
     objectness: float = parameter(
-        2.2, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
+        1.4, low=0.0, high=4.0, group="Features", advanced=True, fixed=True, off=0.0,
         help="Weight, in that grid, of how much more often a colour is seen on the target than around it.",
     )
     gradient_mask: float = parameter(
-        0.6, low=0.0, high=1.0, group="Features", advanced=True, off=0.0,
+        0.45, low=0.0, high=1.0, group="Features", advanced=True, off=0.0,
         help="How far HoG and SIFT favour pixels of the target's colours, so that they ignore the background.",
     )
     center_focus: float = parameter(
@@ -104,7 +107,7 @@ class MkbParameters(SearchParameters):
         help="Negatives taken from the best-scoring wrong particles. At 0, the four neighbouring boxes serve.",
     )
     wrong_scale: float = parameter(
-        1.45, low=1.0, high=2.0, unit="×", group="Learning", advanced=True, off=1.0,
+        1.35, low=1.0, high=2.0, unit="×", group="Learning", advanced=True, off=1.0,
         help="Also learn, as negatives, boxes this many times too large and too small. At 1 there are none.",
     )
     budget: int = parameter(

@@ -80,7 +80,7 @@ def train(
 
 
 def sample_limits(samples: Samples, settings: MkbParameters) -> Floats:
-    """Each sample's C, by its age and by how far its frame was trusted."""
+    """Each sample's C, by its age and by how far its frame was trusted. The first frame's positives never fade."""
     faded = samples.trust * (1 - settings.forgetting) ** (samples.frames[-1] - samples.frames)
     return (settings.penalty * np.where(samples.anchors, ANCHOR_TRUST, faded)).astype(np.float32)
 

@@ -12,7 +12,7 @@ from tracking.trackers.search.poses import Pose, confined, shifted, size_of
 from tracking.trackers.search.records import Search, View
 
 LEAST_USUAL = 0.05
-FIRST_USUAL = 0.65
+FIRST_USUAL = 0.5
 """No later frame matches the model as well as the one that it was trained on."""
 
 USUAL_RATE = 0.03

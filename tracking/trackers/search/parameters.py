@@ -49,8 +49,12 @@ class SearchParameters(Parameters):
         0.015, low=0.0, high=0.2, unit="share per frame", group="Shape", off=0.0,
         help="Step between the width-to-height ratios tried. At 0 the box keeps its proportions.",
     )
+    resize_cost: float = parameter(
+        0.016, low=0.0, high=0.2, unit=USUAL, group="Shape", advanced=True, off=0.0,
+        help="What a shape loses for each step away from the current one, so that noise does not resize the box.",
+    )
     size_pull: float = parameter(
-        0.003, low=0.0, high=0.1, unit="share per frame", group="Shape", advanced=True, off=0.0,
+        0.005, low=0.0, high=0.1, unit="share per frame", group="Shape", advanced=True, off=0.0,
         help="How far each frame draws the box back toward its first size, against a slow drift in size.",
     )
     rotation_step: float = parameter(

@@ -39,7 +39,7 @@ class Particles:
     poses: Poses
     scores: Floats
     penalties: NDArray[np.float64]
-    """What the motion prior takes from each score."""
+    """What the motion prior, or the cost of resizing, takes from each score."""
     temperature: float
 
     @property
@@ -141,7 +141,8 @@ def refine(
     if not len(axes):
         return center, (near, fine)
     poses = reshaped(center, (SHAPE_STEPS[:, None] * axes[:, None]).reshape(-1, 3))
-    shape = Particles("shape", poses, fit(poses), np.zeros(len(poses)), SHAPE_TEMPERATURE * usual)
+    costs = np.tile(np.abs(SHAPE_STEPS), len(axes)) * settings.resize_cost * usual
+    shape = Particles("shape", poses, fit(poses), costs, SHAPE_TEMPERATURE * usual)
     along = [particle_weights(row, shape.temperature) @ SHAPE_STEPS for row in shape.merits.reshape(len(axes), -1)]
     return reshaped(center, (along @ axes * SHAPE_RATES)[None])[0], (near, fine, shape)
 

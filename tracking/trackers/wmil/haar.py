@@ -67,11 +67,6 @@ class HaarPool:
         columns = np.flatnonzero(np.arange(LANES) < np.array(lanes)[kinds, None])[: settings.pool_size]
         return cls(stencil, columns, (float(small[0]), float(small[1])))
 
-    @property
-    def looseness(self) -> Floats:
-        """(M,): 2 for a feature of colour, which says less about the target's size than one of gradients, else 1."""
-        return np.where(self.stencil.planes[self.columns // LANES, 0] < SIZES, np.float32(2), np.float32(1))
-
     def channel_means(self, values: Floats) -> Floats:
         """For each of (M,) values, their mean over the features that read the same channel."""
         channels = self.stencil.planes[self.columns // LANES, 0] // SIZES * LANES + self.columns % LANES

@@ -144,7 +144,6 @@ class WmilView(View):
         pool, template = self.model.pool, self.model.strong.weak.positive
         if not self.model.settings.template_shape:
             return self.score(poses)
-        template = Gaussians(template.mean, template.sigma * pool.looseness)
         level = pool.channel_means(template.mean)
         wanted = (template.mean - level) / template.sigma
         seen = (self.evidence.read(pool.stencil, poses).take(pool.columns, axis=1) - level) / template.sigma
