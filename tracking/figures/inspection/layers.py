@@ -112,6 +112,6 @@ def _shapes_at(run: Run, name: str, frame: int) -> list[Shape]:
     return _chunk(run, name, frame - frame % CHUNK)[frame % CHUNK]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _chunk(run: Run, name: str, start: int) -> list[list[Shape]]:
     return cache.value("layers", (layer_key(run, name), start), lambda: [*_replayed(run, name, start, start + CHUNK)])
