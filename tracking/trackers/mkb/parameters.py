@@ -123,5 +123,12 @@ class MkbParameters(SearchParameters):
 # fmt: on
 
 _STATED = {"particles": 200, "rounds": 10, "first_positives": 20, "first_negatives": 20, "hard_overlap": 0.25}
-_UNSTATED = {"reach": 0.5, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "penalty": 1.0}
+_UNSTATED = {
+    "clear_score": 0.6,
+    "reach": 0.5,
+    "scale_step": 0.01,
+    "rotation_step": 1.0,
+    "update_interval": 5,
+    "penalty": 1.0,
+}
 MkbParameters.presets = {"tuned": {}, "paper": MkbParameters.extensions_off() | _STATED | _UNSTATED}

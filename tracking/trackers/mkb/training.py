@@ -15,6 +15,9 @@ from tracking.trackers.search.poses import Floats, Indices
 ANCHOR_TRUST = 1.5
 """The first frame's positives are the only samples known to be right, so they count for more."""
 
+LEAST_SPREAD = 0.09
+"""Samples more alike than this differ by noise alone, which must not be scaled up into evidence."""
+
 DISTANCE_GAIN = 3.0
 """h is this many times the distance from the SVM's plane, which puts typical samples near ±1."""
 
@@ -50,7 +53,7 @@ def train(
         start = np.concatenate([previous.coefficients[:, kept], start], axis=1)
     vectors = samples.features(lengths)
     products = dot_products(vectors, vectors)
-    spreads = np.maximum(1 - products.mean(axis=(1, 2)), np.float32(0.01))
+    spreads = np.maximum(1 - products.mean(axis=(1, 2)), np.float32(LEAST_SPREAD))
     grams = kernels(products, spreads, settings.kernel_width)
 
     members = (start != 0) | samples.anchors | (np.arange(len(samples)) >= len(samples) - len(queue))

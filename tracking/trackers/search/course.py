@@ -20,9 +20,6 @@ LOST_RATE = 0.015
 LOST_FLOOR = 0.7
 """While lost, the usual score sinks to this share of what it was, so that a changed target is taken back."""
 
-CLEAR_CONTRAST = 2.0
-"""How far above the background both trackers score a target in clear view."""
-
 ASPECT_PULL = 0.01
 """How far each frame draws the box back toward the start box's proportions."""
 
@@ -39,6 +36,8 @@ class Course:
     usual_when_seen: float = 1.0
     velocity: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
     status: Status = Status.TRACKING
+    missing: bool = False
+    """Lost, and not seen for sure since."""
     frames_seen: int = 0
     frames_held: int = 0
     """For how long recovery has been searching."""
@@ -57,10 +56,12 @@ class Course:
         recheck = settings.recovery and self.rechecks_left and self.rechecks_left % RECHECK_EVERY == 0
         return max(settings.reach, settings.recovery_reach) if recheck else settings.reach
 
-    def after(self, search: Search[View], status: Status, held: bool, settings: SearchParameters) -> "Course":
+    def after(
+        self, search: Search[View], status: Status, held: bool, relocated: bool, settings: SearchParameters
+    ) -> "Course":
         pose = self._held_pose(search, settings) if held else self._found_pose(search, settings)
         jump, lost = search.jump / size_of(pose), status is Status.LOST
-        smooth = status in (Status.TRACKING, Status.UNCERTAIN) and jump < 1.3 * settings.reach
+        smooth = not (lost or relocated or self.status is Status.LOST) and jump < 1.3 * settings.reach
         rate = LOST_RATE if lost else max(USUAL_RATE, 1 / (2 + self.frames_seen))
         least = max(LOST_FLOOR * self.usual_when_seen * lost, LEAST_USUAL)
         usual = max(self.usual + rate * (search.contrast - self.usual), least)
@@ -75,6 +76,7 @@ class Course:
             usual_when_seen=self.usual_when_seen if lost else usual,
             velocity=(self.velocity + (pose[:2] - self.pose[:2]) * smooth) / 2,
             status=status,
+            missing=lost or (status is Status.UNCERTAIN and (self.missing or relocated)),
             frames_seen=self.frames_seen + (not lost),
             frames_held=self.frames_held + 1 if held else 0,
             rechecks_left=settings.recheck_frames if doubtful else max(self.rechecks_left - 1, 0),
@@ -99,7 +101,7 @@ def trust(search: Search[View], settings: SearchParameters) -> float:
     return float(min(max(search.strength, 0.1), 1) ** settings.caution)
 
 
-def confidence(search: Search[View]) -> float:
+def confidence(search: Search[View], settings: SearchParameters) -> float:
     """From 0 to 1. The usual score alone would not do: it adapts to whatever the box has settled on."""
-    level = search.contrast / math.sqrt(search.usual * CLEAR_CONTRAST)
+    level = search.contrast / math.sqrt(max(search.usual, settings.clear_score / 2) * settings.clear_score)
     return 0.5 + 0.5 * math.tanh(4 * (level - 0.55))

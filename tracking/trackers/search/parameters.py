@@ -93,6 +93,10 @@ class SearchParameters(Parameters):
         2.5, low=1.0, high=6.0, unit=SIZES, group="Recovery",
         help="How far the widened search looks.",
     )
+    clear_score: float = parameter(
+        2.0, low=0.1, high=5.0, group="Recovery", advanced=True,
+        help="How far above the background a target in clear view scores. It scales the confidence, not the box.",
+    )
     uncertain_below: float = parameter(
         0.65, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
         help="A frame that scores lower is reported as uncertain.",

@@ -35,6 +35,10 @@ class Sighting(Generic[V]):
     held: bool = False
     """Recovery is still searching."""
 
+    @property
+    def relocated(self) -> bool:
+        return Event.RECOVERY in self.events
+
 
 @dataclass(frozen=True)
 class Lesson(Generic[M]):
@@ -81,8 +85,8 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         search, status = sighting.searches[-1], self.judge(sighting)
         trusted = not sighting.held and max(search.strength, 0) >= settings.pause_below
         lesson = self.learn(search, random) if settings.learning and trusted else self.pause()
-        self.course = self.course.after(search, status, sighting.held, settings)
-        step = Step(box_of(self.course.pose), confidence(search), status, float(self.course.pose[4]))
+        self.course = self.course.after(search, status, sighting.held, sighting.relocated, settings)
+        step = Step(box_of(self.course.pose), confidence(search, settings), status, float(self.course.pose[4]))
         return self._finish(frame, step, sighting, lesson)
 
     def change(self, /, **changes: object) -> None:
@@ -137,13 +141,13 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         return (Check("found", "strength", search.strength, needed, below=False),)
 
     def judge(self, sighting: Sighting[V]) -> Status:
-        search, relocated = sighting.searches[-1], Event.RECOVERY in sighting.events
-        if sighting.held or (search.strength < self.parameters.lost_below and not relocated):
+        """A lost target counts as recovered on the first frame that is sure of it."""
+        settings, search = self.parameters, sighting.searches[-1]
+        if sighting.held or (search.strength < settings.lost_below and not sighting.relocated):
             return Status.LOST
-        if relocated or self.course.status is Status.LOST:
-            return Status.RECOVERED
-        sure = search.strength >= self.parameters.uncertain_below and confidence(search) >= 0.5
-        return Status.TRACKING if sure else Status.UNCERTAIN
+        if search.strength < settings.uncertain_below or confidence(search, settings) < 0.5:
+            return Status.UNCERTAIN
+        return Status.RECOVERED if sighting.relocated or self.course.missing else Status.TRACKING
 
     def hard_negatives(self, search: Search[V], count: int) -> Poses:
         """While the box is in doubt, a particle good enough to be the real target is not learned as a negative."""

@@ -7,7 +7,6 @@ import numpy as np
 from tracking.geometry import Frame
 from tracking.trackers.search.channels import SHADES
 from tracking.trackers.search.compiled import LANES
-from tracking.trackers.search.course import CLEAR_CONTRAST
 from tracking.trackers.search.poses import Floats, Indices, Pose, Poses
 from tracking.trackers.search.records import Model, View
 from tracking.trackers.search.region import STRIDE, Region, Stencil, pooled
@@ -140,7 +139,7 @@ class WmilView(View):
         return np.column_stack([weak, self.evidence.responses(poses) * np.float32(settings.map_weight)])
 
     def fit(self, poses: Poses) -> Floats:
-        """The correlation of the whole pool's features with their positive means, on the score's scale."""
+        """The correlation of the whole pool's features with their positive means, doubled to the score's scale."""
         pool, template = self.model.pool, self.model.strong.weak.positive
         if not self.model.settings.template_shape:
             return self.score(poses)
@@ -148,4 +147,4 @@ class WmilView(View):
         wanted = (template.mean - level) / template.sigma
         seen = (self.evidence.read(pool.stencil, poses).take(pool.columns, axis=1) - level) / template.sigma
         lengths = np.sqrt(np.einsum("nm,nm->n", seen, seen) * (wanted @ wanted))
-        return CLEAR_CONTRAST * (seen @ wanted) / (lengths + np.float32(1e-9))
+        return 2 * (seen @ wanted) / (lengths + np.float32(1e-9))

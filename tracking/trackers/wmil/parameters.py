@@ -163,6 +163,7 @@ class WmilParameters(SearchParameters):
 
 _STATED = {"temperature": 0.0, "scale_step": 0.0, "recovery": True}
 _UNSTATED = {
+    "clear_score": 1.2,
     "reach": 0.6,
     "recovery_reach": 1.2,
     "positives": 40,

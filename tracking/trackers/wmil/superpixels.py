@@ -14,7 +14,7 @@ from tracking.trackers.search.region import Region
 
 Labels = NDArray[np.int32]
 
-SLIC_ROUNDS = 3
+SLIC_ROUNDS = 2
 TEMPLATE_SIDE = 8
 
 
@@ -79,7 +79,7 @@ def slic(lab: Floats, step: float, compactness: float) -> tuple[Labels, Floats]:
     """SLIC: k-means on (3, rows, columns) colour and position, each centre looking one step around itself.
 
     Returns the labels and each centre's colour.
-    scikit-image's gives superpixels of the same quality, but takes as long as all the rest of a frame.
+    scikit-image's gives like superpixels in as many rounds, but takes as long as all the rest of a frame.
     """
     _, rows, columns = lab.shape
     down, across = max(round(rows / step), 1), max(round(columns / step), 1)
@@ -89,7 +89,7 @@ def slic(lab: Floats, step: float, compactness: float) -> tuple[Labels, Floats]:
             labels[y, x] = y * down // rows * across + x * across // columns
     colours = np.zeros((down * across, 3), np.float32)
     stiffness = np.float32((compactness / step) ** 2)
-    for _ in range(SLIC_ROUNDS - 1):
+    for _ in range(SLIC_ROUNDS):
         sums = np.zeros((down * across, 6), np.float32)
         for y in range(rows):
             for x in range(columns):
