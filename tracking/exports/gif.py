@@ -7,9 +7,9 @@ import av
 import numpy as np
 from PIL import Image
 
-from tracking.exports.video import encoded_rate
 from tracking.figures import style
 from tracking.geometry import Frame
+from tracking.sequences.video.rate import encoded_rate
 from tracking.storage import atomic
 
 _OWN_COLORS = sorted({style.TRUTH, "#FFFFFF", *style.STATUSES.values(), *style.RUNS})

@@ -1,7 +1,6 @@
 """The one H.264 encoder, for playback in the app and for exported videos."""
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from tracking.errors import InputError
 from tracking.geometry import Frame
+from tracking.sequences.video.rate import encoded_rate
 from tracking.storage import atomic
 
 Progress = Callable[[int], object]
@@ -24,11 +24,6 @@ def fitted_size(size: tuple[int, int], longest_side: int | None = None) -> tuple
     shrink = min(1.0, longest_side / max(size)) if longest_side else 1.0
     width, height = (max(2, 2 * round(side * shrink / 2)) for side in size)
     return width, height
-
-
-def encoded_rate(fps: float) -> Fraction:
-    """The frame rate that a file gets. Whoever turns its times into frame numbers must use this, and not `fps`."""
-    return Fraction(fps).limit_denominator(1001)
 
 
 def resized(frame: Frame, size: tuple[int, int]) -> Frame:

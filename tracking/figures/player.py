@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tracking.exports.video import encoded_rate
 from tracking.figures import style
 from tracking.figures.shapes import Json, Mark, listed
+from tracking.sequences.video.rate import encoded_rate
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

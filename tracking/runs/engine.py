@@ -35,7 +35,7 @@ CHECKPOINT_BYTES = 464_000
 SPARSE_INTERVAL = 512
 """For a sweep's runs, few of which are ever inspected. Replaying fills in the checkpoints between."""
 FRAMES_AHEAD = 6
-NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scikit-learn", "scipy")
+NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scipy")
 
 
 class Turn(NamedTuple):
