@@ -18,7 +18,6 @@ SHOWN = """() => {
     const formula = document.querySelector('.st-key-equation .katex-display');
     return {
         data: document.querySelector('.st-key-frame-data .js-plotly-plot').layout.meta.table,
-        charts: document.querySelectorAll('.tl-chart .js-plotly-plot').length,
         below: Math.max(bottom('.st-key-equation'), bottom('.tl-player')) - innerHeight,
         beside: formula.scrollWidth - formula.clientWidth,
     };
@@ -59,11 +58,12 @@ def expect_view(app, run, view, frame, action):
     """After the action, the page shows that frame's own equation and data, beside the player and without scrolling."""
     panel = view.panel(Focus(run, frame))
     action()
-    app.page.wait_for_function(f"(text) => ({answered(frame)}) && {EQUATION}?.includes(text)", arg=panel.equation)
+    charts = f"document.querySelectorAll('.tl-chart .js-plotly-plot').length === {1 + len(panel.timelines)}"
+    done = f"(text) => ({answered(frame)}) && {charts} && {EQUATION}?.includes(text)"
+    app.page.wait_for_function(done, arg=panel.equation)
     app.check()
     shown = app.page.evaluate(SHOWN)
     assert shown["data"] == panel.figure.layout.meta["table"]
-    assert shown["charts"] == 1 + len(panel.timelines)
     assert shown["below"] <= 0, view.title
     assert shown["beside"] <= 2, view.title
 
