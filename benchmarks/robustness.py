@@ -11,7 +11,6 @@ from sklearn.metrics import roc_auc_score
 
 import tracking
 from tracking.analysis.metrics import overlaps, summary
-from tracking.runs.threads import one_thread
 from tracking.sequences import SequenceRef, find_sequences
 from tracking.trackers.registry import entries
 
@@ -45,8 +44,7 @@ def trial(ref: SequenceRef, copy: Copy, name: str, seed: int) -> dict[str, objec
         frames, truth[:, 0] = [frame[:, ::-1] for frame in frames], frames[0].shape[1] - truth[:, 0] - truth[:, 2]
     box = truth[0] + np.random.default_rng(len(frames)).uniform(-1, 1, 4) * copy.jitter * truth[0, [2, 3, 2, 3]]
     tracker = tracking.create(name, seed=seed)
-    with one_thread():
-        steps = [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
+    steps = [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
     boxes, confidences = np.array([step.box for step in steps]), np.array([step.confidence for step in steps])
     scores = {"auc": summary(boxes, truth)["auc"], "overlaps": overlaps(boxes, truth), "confidences": confidences}
     return {"copy": copy.name, "tracker": name, "seed": seed, **scores}

@@ -11,9 +11,9 @@ import numpy as np
 import tracking
 from benchmarks.common import Context, Figure, median_seconds, seconds
 from tracking.runs import cache
-from tracking.runs.threads import one_thread
 from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
+from tracking.trackers.threads import one_thread
 
 COMMAND = [sys.executable, "-m", "tracking.cli"]
 

@@ -11,7 +11,7 @@ import psutil
 import tracking
 from benchmarks.common import Context, Figure
 from tracking.geometry import Frame
-from tracking.runs.threads import one_thread
+from tracking.trackers.threads import one_thread
 
 SMALL, LARGE = (320, 240), (1920, 1080)
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import tracking
 from tracking import InputError
 from tracking.runs import Recipe, cache, cached_run, engine, import_result, run_recipe
-from tracking.runs.threads import one_thread
+from tracking.trackers.threads import one_thread
 
 TRACKERS = ["pf", "mkb", "wmil"]
 

@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 import tracking
 from tracking.analysis.metrics import summary
@@ -91,6 +92,13 @@ def test_a_second_init_forgets_the_first(name, preset):
     tracker.update(frames[21][:200])
     tracker.init(frames[0], truth[0])
     assert [tracker.update(frame) for frame in frames[1:8]] == [i.step for i in history(name, preset, stop=8)][1:]
+
+
+@BOTH
+def test_a_bare_tracker_gives_a_runs_boxes_however_many_threads_are_allowed(name):
+    run = tracking.track(tracking.open_sequence("demo:walk").trim(0, 31), name)
+    with threadpool_limits(4):
+        assert [list(internals.box) for internals in history(name)] == run.boxes.tolist()
 
 
 @BOTH

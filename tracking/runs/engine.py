@@ -24,7 +24,6 @@ import joblib
 from tracking.geometry import Box, Frame
 from tracking.runs import cache
 from tracking.runs.recipe import Recipe
-from tracking.runs.threads import one_thread
 from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
 from tracking.trackers.protocol import Internals, Tracker
@@ -100,10 +99,9 @@ class Engine:
         save, interval = save and self.recipe.entry.inspectable, SPARSE_INTERVAL if sparse else CHECKPOINT_INTERVAL
         with closing(_read_ahead(self.sequence, first, stop)) as frames:
             for index, frame in enumerate(frames, first):
-                with one_thread():
-                    began = time.thread_time()
-                    tracker = self._step(tracker, index, frame)
-                    seconds = time.thread_time() - began
+                began = time.thread_time()
+                tracker = self._step(tracker, index, frame)
+                seconds = time.thread_time() - began
                 if save and index and index % interval == 0:
                     self._save(tracker)
                 assert tracker.internals

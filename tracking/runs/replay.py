@@ -9,40 +9,45 @@ from tracking.trackers.protocol import Internals, Tracker
 
 T = TypeVar("T")
 
-KEPT_INTERNALS = 96
+KEPT_MEGABYTES = 250
+INTERNALS_MEGABYTES = 2
+"""About what one frame's internals take, beside the frame itself."""
+
 KEPT_TRACKERS = 16
 
 
 class _Recent(Generic[T]):
     """A thread-safe mapping that forgets what has gone unused longest."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: float) -> None:
         self._capacity, self._lock = capacity, threading.Lock()
-        self._items: OrderedDict[object, T] = OrderedDict()
+        self._items: OrderedDict[object, tuple[T, float]] = OrderedDict()
 
     def take(self, key: object) -> T | None:
         with self._lock:
-            return self._items.pop(key, None)
+            return self._items.pop(key)[0] if key in self._items else None
 
-    def keep(self, key: object, item: T) -> None:
+    def keep(self, key: object, item: T, size: float = 1) -> None:
         with self._lock:
-            self._items[key] = item
+            self._items[key] = item, size
             self._items.move_to_end(key)
-            if len(self._items) > self._capacity:
+            while sum(size for _, size in self._items.values()) > self._capacity:
                 self._items.popitem(last=False)
 
 
-_internals: _Recent[Internals] = _Recent(KEPT_INTERNALS)
+_internals: _Recent[Internals] = _Recent(KEPT_MEGABYTES)
 _trackers: _Recent[Tracker[Any]] = _Recent(KEPT_TRACKERS)
 
 
 def internals_at(engine: Engine, index: int) -> Internals:
     key = engine.key_at(index), index
+    width, height = engine.sequence.size
+    megabytes = INTERNALS_MEGABYTES + 3 * width * height / 1e6
     if kept := _internals.take(key):
-        _internals.keep(key, kept)
+        _internals.keep(key, kept, megabytes)
         return kept
     for stepped in engine.steps(index, index + 1, _trackers.take(engine.key)):
         passed = stepped.internals.index
-        _internals.keep((engine.key_at(passed), passed), stepped.internals)
+        _internals.keep((engine.key_at(passed), passed), stepped.internals, megabytes)
     _trackers.keep(engine.key, stepped.tracker)
     return stepped.internals

@@ -16,10 +16,10 @@ from tracking.runs.engine import Engine
 from tracking.runs.recipe import Imported, Recipe, checked_frame
 from tracking.runs.record import Record, Vector
 from tracking.runs.replay import internals_at
-from tracking.runs.threads import one_thread
 from tracking.sequences import Sequence, open_sequence, read_boxes
 from tracking.trackers.parameters import Parameters
 from tracking.trackers.protocol import Event, Internals, Status, Step, Tracker
+from tracking.trackers.threads import one_thread
 
 if TYPE_CHECKING:
     from tracking.analysis.drift import Episode

@@ -6,7 +6,6 @@ from functools import cache as memoize
 import numpy as np
 
 from tracking.runs import cache
-from tracking.runs.threads import one_thread
 from tracking.trackers.registry import MKB, WMIL, create
 
 COMPILED = (MKB.name, WMIL.name)
@@ -22,7 +21,7 @@ def warm(family: str) -> None:
     importlib.import_module("scipy.linalg")  # Numba loads SciPy's BLAS late, too late for `one_thread` to see it.
     tracker = create(family)
     frame = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
-    with cache.locked("compiling", family), one_thread():
+    with cache.locked("compiling", family):
         tracker.init(frame, (48, 32, 32, 32))
         for _ in range(FRAMES):
             tracker.update(frame)

@@ -11,6 +11,7 @@ import numpy as np
 from tracking.errors import InputError
 from tracking.geometry import Box, Frame, start_box
 from tracking.trackers.parameters import Parameters
+from tracking.trackers.threads import one_thread
 
 P = TypeVar("P", bound=Parameters)
 
@@ -96,7 +97,8 @@ class Tracker(ABC, Generic[P]):
         frame = _checked(frame)
         checked_box = start_box(box, frame.shape[1], frame.shape[0])
         self.index, self.frame_shape = index, frame.shape
-        return self._keep(self.start(frame, checked_box, self._random()))
+        with one_thread():
+            return self._keep(self.start(frame, checked_box, self._random()))
 
     def update(self, frame: Frame) -> Step:
         if self.index < 0:
@@ -106,7 +108,8 @@ class Tracker(ABC, Generic[P]):
             now, first = (f"{shape[1]}×{shape[0]}" for shape in (frame.shape, self.frame_shape))
             raise InputError(f"Frame {self.index + 1} is {now}, but the first frame was {first}.")
         self.index += 1
-        return self._keep(self.advance(frame, self._random()))
+        with one_thread():
+            return self._keep(self.advance(frame, self._random()))
 
     def change(self, /, **changes: object) -> None:
         """Use other parameter values from the next frame on."""

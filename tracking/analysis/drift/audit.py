@@ -16,11 +16,11 @@ from tracking.errors import InputError
 from tracking.geometry import Box, Boxes, intersection, overlap
 from tracking.runs import Run
 from tracking.runs.record import Vector
-from tracking.runs.threads import one_thread
 from tracking.trackers.mkb.model import MkbModel
 from tracking.trackers.protocol import Event
 from tracking.trackers.search.poses import Poses, boxes_of
 from tracking.trackers.search.records import Model, SearchInternals
+from tracking.trackers.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)

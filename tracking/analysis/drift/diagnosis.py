@@ -14,11 +14,11 @@ from tracking.analysis.drift.stored import stored
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box, Boxes, centers, intersection, overlap
 from tracking.runs import Run
-from tracking.runs.threads import one_thread
 from tracking.trackers.baselines.particle_filter import ParticleFilterInternals
 from tracking.trackers.protocol import Event, Status
 from tracking.trackers.search.poses import Pose, box_of, boxes_of
 from tracking.trackers.search.records import SearchInternals
+from tracking.trackers.threads import one_thread
 
 CLEAR_LEAD = 0.1
 """A difference of scores that counts, as a share of how far the target stood above the background."""

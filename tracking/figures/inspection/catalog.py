@@ -8,7 +8,7 @@ from tracking.figures.inspection.mkb import boosting, features, locality, sample
 from tracking.figures.inspection.panel import Focus, Panel
 from tracking.figures.inspection.wmil import bags, clusters, haar, selection, superpixels
 from tracking.runs import Run
-from tracking.runs.threads import one_thread
+from tracking.trackers.threads import one_thread
 
 PAPERS = ("mkb", "wmil")
 

@@ -18,7 +18,7 @@ from tracking.figures.inspection.particles import WEIGHT_BAR, Swarm
 from tracking.figures.inspection.wmil.superpixels import CONFIDENCE_BAR, Segments, map_picture, superpixel_tips
 from tracking.figures.shapes import ColorBar, Layer, Shape
 from tracking.runs import Run, cache
-from tracking.runs.threads import one_thread
+from tracking.trackers.threads import one_thread
 
 CHUNK = 30
 GRID_SIDE = 19
