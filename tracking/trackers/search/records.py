@@ -159,9 +159,11 @@ class SearchInternals(Internals, Generic[M, V]):
     def view_of(self, pose: Pose) -> View:
         """This frame's own view if it holds the pose, or else the same model's view around the pose."""
         search = self.search
-        distance = np.hypot(*(pose[:2] - search.origin[:2])) / np.sqrt(search.origin[2] * search.origin[3])
+        places = np.vstack([pose[:2], search.passes[0].poses[:, :2]])
+        distances = np.hypot(*(places - search.origin[:2]).T) / np.sqrt(search.origin[2] * search.origin[3])
+        searched = distances[0] <= max(search.reach + 0.1, distances[1:].max() + 1e-9)
         alike = np.abs(np.log(pose[2:4] / search.origin[2:4])).max() < 0.2
-        return search.view if alike and distance <= search.reach + 0.1 else self.model.view(self.frame, pose, 1.0)
+        return search.view if alike and searched else self.model.view(self.frame, pose, 1.0)
 
     def probe(self, box: Box | None = None, angle: float | None = None) -> Probe:
         """Score any box, by default the result, as this frame's model does."""

@@ -99,6 +99,9 @@ class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
         series = {"clusters": float(len(lesson.model.clusters.centers)), "posterior": posterior(search)}
         if lesson.detail:
             series["positive term"], series["negative term"] = lesson.detail.selection.terms
+            if lesson.model is not self.model:
+                kept = np.isin(lesson.model.strong.selected, self.model.strong.selected, kind="table")
+                series["turnover"] = 1 - float(kept.mean())
         return series
 
     def _bags(self, pose: Pose, negatives: int, random: np.random.Generator) -> tuple[Poses, Poses]:
