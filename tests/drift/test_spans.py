@@ -76,7 +76,7 @@ def test_a_box_that_stays_after_the_target_has_left_the_picture_is_an_episode():
 
 
 def test_without_truth_a_fall_in_confidence_is_only_suspected():
-    run = with_confidences(written("#" * 20), [1] * 6 + [0.4, 0.2, 0.1, 0.2] + [0.9] * 10)
+    run = with_confidences(written("#" * 20), [1] * 6 + [0.55, 0.2, 0.1, 0.2] + [0.9] * 10)
     (episode,) = run.drifts()
     assert (episode.start, episode.loss, episode.end, episode.recovery) == (6, 7, 9, 10)
     assert episode.suspected

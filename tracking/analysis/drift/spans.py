@@ -26,7 +26,7 @@ BRIEF = 3
 RECENT = 15
 """Frames before a loss that show how well the target was being held."""
 
-DOUBTFUL, SURE = 0.3, 0.5
+DOUBTFUL, SURE = 0.5, 0.6
 """Confidences that start and end a suspected episode."""
 
 
