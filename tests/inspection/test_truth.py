@@ -31,7 +31,8 @@ def test_the_probes_parts_sum_to_the_score_that_the_tracker_gave_that_box(run):
     """A particle that was scored in full is probed where it stood."""
     internals = run.inspect(FRAME)
     scored = [each for each in internals.search.passes if each.stage in ("wide", "fine")][-1]
-    for particle in (scored.scores.argmax(), scored.scores.argmin()):
+    farthest = np.hypot(*(scored.poses - internals.search.origin)[:, :2].T).argmax()
+    for particle in (scored.scores.argmax(), scored.scores.argmin(), farthest):
         probe = internals.probe(Box(*scored.boxes[particle]), scored.poses[particle, 4])
         assert probe.score == approx(scored.scores[particle], abs=1e-4)
 
