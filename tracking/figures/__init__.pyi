@@ -5,6 +5,12 @@ from .compare import confidence_over_time as confidence_over_time
 from .compare import overlap_over_time as overlap_over_time
 from .compare import precision_plot as precision_plot
 from .compare import success_plot as success_plot
+from .drift.causes import cause_figure as cause_figure
+from .drift.fixes import fix_figure as fix_figure
+from .drift.marks import episode_marks as episode_marks
+from .drift.moments import episode_filmstrip as episode_filmstrip
+from .drift.updates import update_examples as update_examples
+from .drift.updates import update_timeline as update_timeline
 from .inspection.layers import map_layer as map_layer
 from .inspection.mkb.boosting import boosting_round as boosting_round
 from .inspection.mkb.features import feature_pictures as feature_pictures
@@ -32,9 +38,3 @@ from .inspection.wmil.selection import greedy_steps as greedy_steps
 from .inspection.wmil.selection import likelihood_over_time as likelihood_over_time
 from .inspection.wmil.superpixels import superpixel_maps as superpixel_maps
 from .sweep import sweep_figure as sweep_figure
-from .drift.causes import cause_figure as cause_figure
-from .drift.fixes import fix_figure as fix_figure
-from .drift.marks import episode_marks as episode_marks
-from .drift.moments import episode_filmstrip as episode_filmstrip
-from .drift.updates import update_examples as update_examples
-from .drift.updates import update_timeline as update_timeline
