@@ -81,7 +81,8 @@ def test_the_summary_says_what_the_counts_allow(held, control, words):
     assert words in FixSearch((0, 9), trial(control), (trial(held), trial(0, 3))).summary
 
 
-def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored():
+def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRACKLENS_HOME", str(tmp_path))  # A cached search would report no progress.
     run = tracking.track(LEAP, "mkb", preset="paper", seed=2)
     episode, reports = run.drifts()[0], []
     search = find_fix(run, episode, progress=lambda done, total, so_far: reports.append((done, total)))
