@@ -6,6 +6,15 @@ import { Player } from "./player.js";
 
 const REPORT_MS = 150; // While a key is held or the timeline dragged, Python hears of it this often.
 
+/** Calls that wait for this module to load arrive in any order, so one that is older than the last is dropped. */
+export function inOrder(mount) {
+  return ({ data: { edition, content }, ...rest }) => {
+    if (edition < rest.parentElement.edition) return;
+    rest.parentElement.edition = edition;
+    return mount({ data: content, ...rest });
+  };
+}
+
 /** Streamlit calls a component again for each new `data`, so the widget lives on its parent element. */
 function component(parent, create, data) {
   const widget = (parent.widget ??= create());

@@ -112,3 +112,17 @@ def test_stills_play_when_there_is_no_video(new_app, pieces):
     app.page.unroute("**/video")
     assert app.wait_for_video().player.get_attribute("data-playing") == "true"
     assert app.seek(3).player.evaluate("({player}) => player.footage.picture instanceof VideoFrame")
+
+
+def test_a_component_ignores_data_that_arrives_after_newer_data(app):
+    deliver = """async (editions) => {
+        const script = performance.getEntriesByType('resource').find(({name}) => name.endsWith('/player.js'));
+        const [shown, parentElement] = [[], {}];
+        const mount = (await import(script.name)).inOrder(({data}) => shown.push(data));
+        editions.forEach((edition) => mount({data: {edition, content: edition}, parentElement}));
+        return shown;
+    }"""
+    assert app.page.evaluate(deliver, [2, 1, 2, 3]) == [2, 2, 3]
+    edition = "(node) => node.parentElement.edition"
+    before = app.player.evaluate(edition)
+    assert app.seek(9).player.evaluate(edition) > before

@@ -1,6 +1,7 @@
 """The browser code in assets/player, as Streamlit components."""
 
 import json
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,7 @@ def mount(name: str, key: str, data: dict[str, Any], **handlers: Callable[[dict[
     url = f"new URL({json.dumps(script_address('player.js'))}, location.origin)"
     component = st.components.v2.component(
         f"tracklens_{name.lower()}",
-        js=f"const module = await import({url});\nexport default module.mount{name};",
+        js=f"const module = await import({url});\nexport default module.inOrder(module.mount{name});",
         isolate_styles=False,
     )
 
@@ -27,4 +28,13 @@ def mount(name: str, key: str, data: dict[str, Any], **handlers: Callable[[dict[
         return call
 
     callbacks: dict[str, Any] = {f"on_{event}_change": callback(event) for event in handlers}
-    component(key=key, data=data, **callbacks)
+    component(key=key, data={"edition": _edition(key, data), "content": data}, **callbacks)
+
+
+def _edition(key: str, data: dict[str, Any]) -> float:
+    """A number that rises when a component's data changes, from one session to the next too."""
+    editions: dict[str, tuple[int, float]] = st.session_state.setdefault("editions", {})
+    digest, (last_digest, last) = hash(repr(data)), editions.get(key, (None, 0.0))
+    if digest != last_digest:
+        editions[key] = digest, max(time.time(), last + 0.001)
+    return editions[key][1]
