@@ -16,6 +16,8 @@ from benchmarks.peers import csrt_seconds
 from tracking.exports.video import write_mp4
 
 PAGES = ("Sequences", "Inspect", "Drift", "Compare", "Sweep", "Lessons", "Track")
+LOOKING_SECONDS = 8
+"""Spent on the first page, with its demo paused, before the first change of page."""
 PLAYER = "document.querySelector('.tl-player')"
 PLAYING_A_RUN = f"{PLAYER}?.dataset.runs > 0 && {PLAYER}.dataset.playing === 'true' && {PLAYER}.dataset.frame > 0"
 
@@ -39,7 +41,7 @@ def measure(context: Context) -> Iterator[Figure]:
         with serve(home) as server:
             app = App(browser, server)
             app.page.goto(server.host_link)
-            app.wait_for_run().seek(20)
+            app.wait_for_run().seek(20).page.wait_for_timeout(0 if context.quick else 1000 * LOOKING_SECONDS)
             yield from _page_changes(app, 1 if context.quick else 3)
             yield from _playback(app, context)
             clips = {"Woman": woman} if (woman := context.otb("Woman")) else {"short clip": context.short_clip().path}

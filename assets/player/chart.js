@@ -4,6 +4,7 @@ import { cursor, element, iconButton, installStyles, load } from "./common.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
 const [DESIGN_WIDTH, DESIGN_HEIGHT] = [700, 768]; // The smallest window in which a stretching chart has its own height.
+const QUIET_MS = 2000;
 let plotlyLoaded;
 
 function loadPlotly(src) {
@@ -12,6 +13,18 @@ function loadPlotly(src) {
     else onload();
   });
   return plotlyLoaded;
+}
+
+/** Plotly holds the page up for a moment as it starts, so it starts early only while nothing moves. */
+export function preloadPlotly(src) {
+  let timer;
+  const wait = () => {
+    clearTimeout(timer);
+    if (plotlyLoaded) return;
+    timer = setTimeout(() => (document.querySelector("[data-playing=true]") ? wait() : loadPlotly(src)), QUIET_MS);
+  };
+  for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(type, wait, true);
+  wait();
 }
 
 function csvCell(value) {

@@ -1,6 +1,6 @@
 // The ways in: Streamlit components, and a page of its own (the HTML report, Jupyter).
 
-import { Chart } from "./chart.js";
+import { Chart, preloadPlotly } from "./chart.js";
 import { cursor } from "./common.js";
 import { Player } from "./player.js";
 
@@ -99,6 +99,7 @@ let session = null;
 /** Keep the address bar equal to the app's state. */
 export function mountAddress({ data }) {
   // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
+  if (!session) preloadPlotly(data.plotly);
   session ??= data.session;
   if (session === data.session) replaceQuery(data.query);
   else location.reload();

@@ -12,10 +12,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit import config
 
-from tracking.runs import jobs
 from tracking.ui import proxies
 from tracking.ui.addresses import is_loopback, listening_on, network_urls, own_url
 from tracking.ui.launch import OPEN_BROWSER
+from tracking.ui.preloading import preload
 from tracking.ui.routes import routes
 from tracking.ui.sequences.spooling import LargeUploads
 from tracking.ui.visitors import Cookies, host_key
@@ -41,7 +41,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         lambda note: "does not exist anymore" not in str(note.msg)
     )
     loop = asyncio.get_running_loop()
-    loop.call_later(WARM_UP_SECONDS, jobs.start)
+    loop.call_later(WARM_UP_SECONDS, threading.Thread(target=preload, daemon=True, name="preload").start)
     link = _announce()
     if os.environ.pop(OPEN_BROWSER, ""):
         opener = threading.Thread(target=webbrowser.open, args=(link,), daemon=True)

@@ -10,6 +10,7 @@ from tracking.ui import state
 from tracking.ui.components import mount
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import PageEnd
+from tracking.ui.routes import script_address
 from tracking.ui.tools import header_tools
 
 
@@ -39,7 +40,8 @@ def show(pages: dict[str, Any]) -> None:
     except PageEnd:
         pass
     with tools:
-        mount("Address", "address", {"query": state.current_link(), "page": tab.view.page, "session": tab.session})
+        address = {"query": state.current_link(), "page": tab.view.page, "session": tab.session}
+        mount("Address", "address", address | {"plotly": script_address("plotly.js")})
 
 
 def _warnings(warnings: list[str]) -> None:
