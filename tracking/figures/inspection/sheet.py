@@ -122,8 +122,8 @@ class Sheet:
             traces.append({**words, "mode": "text", "hoverinfo": "skip", "cliponaxis": False})
         if self._spots:
             spots = _columns(self._spots, "x", "y", "hovertext", "customdata")
-            marker = {"opacity": 0, "color": style.NEUTRAL}
-            traces.append({**spots, "mode": "markers", "marker": marker, "hoverinfo": "text"})
+            # The points of an unseen line answer the pointer as markers do, without an element for each.
+            traces.append({**spots, "mode": "lines", "line": {"width": 0, "color": style.NEUTRAL}, "hoverinfo": "text"})
         return traces
 
     def _regions(self, shape: Regions) -> None:

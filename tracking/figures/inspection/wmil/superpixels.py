@@ -19,6 +19,8 @@ from tracking.trackers.wmil.tracker import WmilInternals
 
 CONFIDENCE_BAR = ColorBar(style.SIGNED, -1, 1, "−1 background", "+1 target")
 MAPS = {"confidence": "Confidence", "boundaries": "Superpixels", "clusters": "Clusters"}
+LONGEST_SIDE = 460
+"""A widened region is drawn less finely, since no view shows more pixels than this."""
 
 Colors = NDArray[np.uint8]
 
@@ -35,6 +37,7 @@ class Segments:
     @classmethod
     def of(cls, evidence: Evidence, fineness: int = 5) -> "Segments":
         region, labels = evidence.scene.region, evidence.scene.superpixels.labels.astype(np.int16)
+        fineness = max(min(fineness, LONGEST_SIDE // max(labels.shape)), 2)
         if not region.angle:
             return cls(labels.repeat(fineness, axis=0).repeat(fineness, axis=1), region.box, fineness)
         points = corners(region.box, region.angle)
