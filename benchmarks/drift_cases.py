@@ -30,10 +30,8 @@ class Mistaught(SearchTracker[Any, Any, Any]):
 
     def advance(self, frame: Frame, random: np.random.Generator) -> Any:
         if self.index == MISTAUGHT_FRAME:
-            course = self.course
-            self.course = replace(course, pose=course.pose - (0.9 * course.pose[2], 0, 0, 0, 0))
-            self.decoy = replace(self.search(frame, 1.5, np.random.default_rng(self.seed)), pose=self.course.pose)
-            self.course = course
+            behind = self.course.pose - (0.9 * self.course.pose[2], 0, 0, 0, 0)
+            self.decoy = replace(self.search(frame, behind, 1.5, np.random.default_rng(self.seed)), pose=behind)
         return super().advance(frame, random)
 
     def learn(self, search: Search[Any], random: np.random.Generator) -> Lesson[Any]:

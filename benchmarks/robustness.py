@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import tracking
 from tracking.analysis.metrics import overlaps, summary
+from tracking.geometry import Boxes, Frame
 from tracking.sequences import SequenceRef, find_sequences
 from tracking.trackers.registry import entries
 
@@ -24,6 +25,8 @@ class Copy:
     mirrored: bool = False
     scale: float = 1.0
     jitter: float = 0.0
+    jerk: float = 0.0
+    """How far the picture jumps on every tenth frame, in sizes of the start box."""
 
 
 ORIGINAL = Copy("original")
@@ -32,6 +35,7 @@ COPIES = (
     Copy("every 2nd frame, reversed", -2),
     Copy("every 2nd frame, half size", 2, scale=0.5),
     Copy("every 4th frame", 4),
+    Copy("every 2nd frame, the camera jerking on every tenth", 2, jerk=1.0),
 )
 
 
@@ -42,12 +46,24 @@ def trial(ref: SequenceRef, copy: Copy, name: str, seed: int) -> dict[str, objec
     frames = [cv2.resize(f, None, fx=copy.scale, fy=copy.scale) for f in list(sequence.frames())[:: copy.step]]
     if copy.mirrored:
         frames, truth[:, 0] = [frame[:, ::-1] for frame in frames], frames[0].shape[1] - truth[:, 0] - truth[:, 2]
+    if copy.jerk:
+        frames, truth = jerked(frames, truth, round(copy.jerk * np.sqrt(truth[0, 2:].prod())))
     box = truth[0] + np.random.default_rng(len(frames)).uniform(-1, 1, 4) * copy.jitter * truth[0, [2, 3, 2, 3]]
     tracker = tracking.create(name, seed=seed)
     steps = [tracker.init(frames[0], box), *map(tracker.update, frames[1:])]
     boxes, confidences = np.array([step.box for step in steps]), np.array([step.confidence for step in steps])
     scores = {"auc": summary(boxes, truth)["auc"], "overlaps": overlaps(boxes, truth), "confidences": confidences}
     return {"copy": copy.name, "tracker": name, "seed": seed, **scores}
+
+
+def jerked(frames: list[Frame], truth: Boxes, pixels: int) -> tuple[list[Frame], Boxes]:
+    """The picture goes round the corners of a larger one, whose rest repeats its edge."""
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])[np.arange(len(frames)) // 10 % 4] * pixels
+    moved = [
+        cv2.copyMakeBorder(frame, y, pixels - y, x, pixels - x, cv2.BORDER_REPLICATE)
+        for frame, (x, y) in zip(frames, corners.tolist(), strict=True)
+    ]
+    return moved, truth + np.pad(corners, ((0, 0), (0, 2)))
 
 
 def separation(runs: pd.DataFrame) -> str:

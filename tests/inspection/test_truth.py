@@ -138,7 +138,9 @@ def test_the_queue_holds_the_frames_since_the_last_update(mkb):
     updates = [frame for frame, events in enumerate(mkb.events) if "update" in events and frame <= SEEN]
     for frame in (updates[-1], updates[-1] - 1):
         shown = data(figures.sample_queue(mkb, frame))
-        assert shown["frame"][shown["label"] > 0].tolist() == list(range(updates[-2] + 1, frame + 1))
+        plain = (shown["label"] > 0) & ~shown["mirrored"]
+        assert shown["frame"][plain].tolist() == list(range(updates[-2] + 1, frame + 1))
+        assert shown["frame"][shown["mirrored"]].tolist() == [updates[-2] + 1] * bool(mkb.parameters_at(0).mirrored)
 
 
 def test_superpixel_confidence_follows_from_the_clusters_shown(wmil):

@@ -167,3 +167,74 @@ def test_superpixel_shares_sum_to_the_response_of_a_box():
     evidence = last.search.view.evidence
     assert evidence.response_parts(last.pose).sum() == pytest.approx(evidence.responses(last.pose[None])[0], abs=1e-4)
     assert evidence.responses(last.pose[None])[0] > evidence.confidence_map.mean() + 0.25
+
+
+@BOTH
+def test_optical_flow_follows_a_jerk_of_the_camera_that_the_search_cannot_reach(name):
+    frames, truth = demo("walk")
+    shift = round(1.5 * np.sqrt(truth[2, 2:].prod()))
+
+    def overlap_after_jerk(**parameters):
+        tracker = tracking.create(name, recovery=False, reach=0.5, **parameters)
+        tracker.init(frames[0], truth[0])
+        tracker.update(frames[1])
+        return overlap(tracker.update(np.roll(frames[2], shift, axis=1)).box, truth[2] + (shift, 0, 0, 0))
+
+    assert overlap_after_jerk() > 0.7
+    assert overlap_after_jerk(flow_below=0) < 0.1
+
+
+@BOTH
+def test_a_target_that_comes_back_far_away_is_found_by_roaming(name):
+    frames, truth = demo("walk")
+    blank = np.full_like(frames[0], 90)
+
+    def last_step(**parameters):
+        tracker = tracking.create(name, **parameters)
+        tracker.init(np.hstack([frames[0], blank, blank]), truth[0])
+        return [tracker.update(np.hstack([blank, blank, frames[1]])) for _ in range(50)][-1]
+
+    assert overlap(last_step().box, truth[1] + (2 * blank.shape[1], 0, 0, 0)) > 0.7
+    assert last_step(roam_after=0).status is Status.LOST
+
+
+@BOTH
+def test_a_twin_beside_the_target_lowers_the_confidence(name):
+    frames, truth = demo("walk")
+    x, y, w, h = truth[1].round().astype(int)
+    twins = frames[1].copy()
+    twins[y : y + h, x + w + 4 : x + 2 * w + 4] = frames[1][y : y + h, x : x + w]
+
+    def confidence(frame):
+        tracker = tracking.create(name)
+        tracker.init(frames[0], truth[0])
+        return tracker.update(frame).confidence
+
+    assert confidence(twins) < confidence(frames[1]) - 0.2
+
+
+def test_mkb_mirrored_features_are_those_of_the_flipped_frame():
+    frames, _ = demo("walk")
+    (internals,) = history("mkb", stop=1)
+    pose, model = internals.pose, internals.model
+    flipped_pose = np.array([frames[0].shape[1] - pose[0], *pose[1:]])
+    flipped = model.view(frames[0][:, ::-1].copy(), flipped_pose, 1).planes.describe(flipped_pose[None])
+    planes = model.view(frames[0], pose, 1).planes
+    for expected, mirrored, plain in zip(
+        flipped, planes.describe(pose[None], True), planes.describe(pose[None]), strict=True
+    ):
+        assert (expected @ mirrored.T).item() > 0.995 > (expected @ plain.T).item()
+
+
+def test_wmil_learns_as_much_from_the_mirror_image_as_its_share_says():
+    frames, truth = demo("walk")
+    x, y, w, h = truth[0]
+
+    def positive_means(frame, box, share):
+        tracker = tracking.create("wmil", mirrored=share, positive_radius=0, read_map=False)
+        tracker.init(frame, box)
+        return tracker.internals.model.strong.positive.mean
+
+    flipped = positive_means(frames[0][:, ::-1].copy(), (frames[0].shape[1] - x - w, y, w, h), 0)
+    expected = 0.75 * positive_means(frames[0], truth[0], 0) + 0.25 * flipped
+    assert positive_means(frames[0], truth[0], 0.25) == pytest.approx(expected, abs=0.01)

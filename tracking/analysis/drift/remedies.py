@@ -31,6 +31,8 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Search twice as far": {"reach": Times(2), "particles": Times(2)},
     "Search as far as possible": {"reach": Times(30), "particles": Times(5), "even_spread": True},
     "Move the particles further": {"motion": Times(4), "particles": Times(4)},
+    "Follow the optical flow": {"flow_below": Times(1.5)},
+    "Search the whole picture when lost": {"recovery": True, "roam_after": 1},
     "Search ahead of the motion": {"momentum": Times(2)},
     "Hold and look around when lost": {"recovery": True, "pause_below": Tuned, "recovery_reach": Times(1.6)},
     "Test for drift by the usual score": {"recovery": True, "relative_drift_test": True, "recovery_reach": Tuned},
@@ -44,7 +46,7 @@ ADVICE: dict[str, dict[str, Setting]] = {
     "Learn from the nearest rivals": {"hard_negatives": Times(2)},
     "Take negatives from further out": {"relative_radii": True, "hard_negatives": Tuned},
     "Use more weak classifiers": {"selected": Times(3), "softness": Tuned},
-    "Learn only from sure frames": {"pause_below": Times(1.5), "caution": Times(2)},
+    "Learn only from sure frames": {"pause_below": Times(1.5)},
     "Mask out the background": {"gradient_mask": 1.0},
     "Remember the first frame": {"anchor": Times(3), "retention": Tuned},
     "Retrain less often": {"update_interval": Times(4), "penalty": Times(0.5)},
@@ -64,7 +66,7 @@ _DISCERN = ("Learn from the nearest rivals", "Take negatives from further out", 
 FOR_CAUSE: dict[Cause, tuple[str, ...]] = {
     Cause.UNSAMPLED: (
         *("Search twice as far", "Search as far as possible", "Move the particles further"),
-        *("Search ahead of the motion", *_LOOK_AROUND),
+        *("Follow the optical flow", "Search ahead of the motion", *_LOOK_AROUND),
     ),
     Cause.OUTSCORED: (
         *("Resist jumps", "Search less far", *_DISCERN, "Use more weak classifiers"),
@@ -76,7 +78,7 @@ FOR_CAUSE: dict[Cause, tuple[str, ...]] = {
     ),
     Cause.HIDDEN: (
         *(*_LOOK_AROUND, "Give up sooner, and look around", "Accept a weaker match"),
-        *("Search as far as possible", "Move the particles further"),
+        *("Search the whole picture when lost", "Search as far as possible", "Move the particles further"),
     ),
     Cause.BAD_UPDATE: ("Learn only from sure frames", "Remember the first frame", "Retrain less often", *_DISCERN),
     Cause.DISTRUSTED: (

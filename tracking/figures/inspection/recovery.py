@@ -135,7 +135,7 @@ def recovery_panel(focus: Focus) -> Panel:
     internals = internals_of(run, focus.frame, SearchInternals)
     checks, search = internals.checks, internals.search
     equation = _comparison([check for check in checks if check.test == checks[-1].test])
-    if not checks or checks[-1].name == "strength":
+    if not checks or checks[0].name == "strength":
         ratio = (
             r"\tfrac{\text{best} - \text{median}}{\text{usual}} = "
             rf"\tfrac{{{search.score:.2f} - ({search.background:.2f})}}{{{search.usual:.2f}}} ="

@@ -8,7 +8,7 @@ import numpy as np
 
 from tracking.geometry import Frame
 from tracking.trackers.mkb.parameters import MkbParameters
-from tracking.trackers.search.channels import normalised, orientations, shades
+from tracking.trackers.search.channels import MIRRORED, normalised, orientations, shades
 from tracking.trackers.search.compiled import LANES, compiled
 from tracking.trackers.search.poses import Floats, Poses
 from tracking.trackers.search.region import STRIDE, Region, Stencil, pooled
@@ -82,17 +82,15 @@ class FeaturePlanes:
         if self.shade_grid:
             self.shades = self.shade_grid.pool(shades(picture, objectness, box, settings.objectness))[None]
 
-    def describe(self, poses: Poses) -> Features:
-        read = self.region.read
-        colour = unit(read(self.histogram, _WHOLE_BOX, poses))
+    def describe(self, poses: Poses, mirrored: bool = False) -> Features:
+        def read(planes: Floats, stencil: Stencil, kind: int) -> Floats:
+            return unit(self.region.read(planes, stencil, poses, MIRRORED[kind] if mirrored else None))
+
+        colour = read(self.histogram, _WHOLE_BOX, 0)
         if self.shade_grid:
-            layout = unit(read(self.shades, self.shade_grid.stencil, poses))
+            layout = read(self.shades, self.shade_grid.stencil, 0)
             colour = unit(np.concatenate([colour * HISTOGRAM_WEIGHT, layout], axis=1))
-        return (
-            colour,
-            unit(read(self.hog, self.hog_grid.stencil, poses)),
-            unit(read(self.sift, self.sift_grid.stencil, poses)),
-        )
+        return colour, read(self.hog, self.hog_grid.stencil, 1), read(self.sift, self.sift_grid.stencil, 2)
 
 
 @compiled

@@ -28,11 +28,10 @@ class Palette:
         )
         return cls(middle / max(middle.sum(), 1), (outer - box) / max(outer.sum() - box.sum(), 1))
 
-    def blended(self, other: "Palette", trust: float) -> "Palette":
-        rate = RATE * trust
+    def blended(self, other: "Palette") -> "Palette":
         return Palette(
-            self.target + rate * (other.target - self.target),
-            self.surroundings + rate * (other.surroundings - self.surroundings),
+            self.target + RATE * (other.target - self.target),
+            self.surroundings + RATE * (other.surroundings - self.surroundings),
         )
 
     def objectness(self, colours: NDArray[np.intp]) -> Floats:

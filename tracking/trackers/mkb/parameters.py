@@ -17,7 +17,6 @@ class MkbParameters(SearchParameters):
     # Its negatives at the wrong scale already steady the size.
     resize_cost: float = SearchParameters.with_default("resize_cost", 0.002)
     size_pull: float = SearchParameters.with_default("size_pull", 0.002)
-    caution: float = SearchParameters.with_default("caution", 2.0)
     pause_below: float = SearchParameters.with_default("pause_below", 0.45)
     lost_below: float = SearchParameters.with_default("lost_below", 0.4)
     uncertain_below: float = SearchParameters.with_default("uncertain_below", 0.6)
@@ -102,6 +101,10 @@ class MkbParameters(SearchParameters):
         0.03, low=0.0, high=0.2, unit=SIZES, symbol="r_α", group="Learning", advanced=True, fixed=True,
         help="How far the first frame's positives lie from the start box.",
     )
+    mirrored: float = parameter(
+        1.5, low=0.0, high=4.0, unit="× a sample", group="Learning", off=0.0,
+        help="Weight of the target's mirror image, learned at each update, so that it is still known when it turns.",
+    )
     hard_negatives: int = parameter(
         5, low=0, high=12, unit="per frame", group="Learning", off=0,
         help="Negatives taken from the best-scoring wrong particles. At 0, the four neighbouring boxes serve.",
@@ -124,7 +127,7 @@ class MkbParameters(SearchParameters):
 
 _STATED = {"particles": 200, "rounds": 10, "first_positives": 20, "first_negatives": 20, "hard_overlap": 0.25}
 _UNSTATED = {
-    "clear_score": 0.6,
+    "clear_lead": 0.3,
     "reach": 0.5,
     "scale_step": 0.01,
     "rotation_step": 1.0,

@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.trackers.mkb.features import Features, unit
+from tracking.trackers.mkb.features import FeaturePlanes, Features, unit
 from tracking.trackers.search.poses import Floats, Indices, Poses
 from tracking.trackers.search.records import Examples
-from tracking.trackers.search.region import Region
 
 PATCH_SIDE = 24
 
@@ -19,23 +18,23 @@ class Samples:
     """The three features end to end, each scaled to bytes, which keeps checkpoints small."""
     labels: Floats
     """1 or −1."""
-    trust: Floats
-    """From 0 to 1: how sure the tracker was of a positive."""
+    mirrored: NDArray[np.bool_]
     frames: Indices
     poses: Poses
     patches: NDArray[np.uint8]
     """(N, PATCH_SIDE, PATCH_SIDE, 3), for display only."""
 
     @classmethod
-    def of(cls, examples: Examples, features: Features, region: Region, index: int, trust: float = 1.0) -> "Samples":
+    def of(cls, examples: Examples, planes: FeaturePlanes, index: int, mirrored: bool = False) -> "Samples":
+        features, patches = planes.describe(examples.poses, mirrored), planes.region.patches(examples.poses, PATCH_SIDE)
         codes = [rows * (255 / (rows.max(axis=1, keepdims=True) + 1e-9)) + 0.5 for rows in features]
         return cls(
             np.concatenate(codes, axis=1).astype(np.uint8),
             np.where(examples.positive, np.float32(1), np.float32(-1)),
-            np.where(examples.positive, np.float32(trust), np.float32(1)),
+            np.full(len(examples.poses), mirrored),
             np.full(len(examples.poses), index),
             examples.poses,
-            region.patches(examples.poses, PATCH_SIDE),
+            patches[:, :, ::-1] if mirrored else patches,
         )
 
     @classmethod

@@ -13,7 +13,6 @@ from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.training import Training, train
 from tracking.trackers.protocol import Event
-from tracking.trackers.search.course import trust
 from tracking.trackers.search.negatives import wrong_scales
 from tracking.trackers.search.particles import disc
 from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
@@ -41,16 +40,19 @@ class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
         positives = shifted(pose, disc(settings.first_positives, settings.positive_radius * size_of(pose), random))
         negatives = np.concatenate([self._ring_of_negatives(pose, random), wrong_scales(pose, settings.wrong_scale)])
         examples = Examples.of(positives, negatives)
-        features = FeaturePlanes(region, picture, palette.objectness(colours), settings).describe(examples.poses)
-        lengths = tuple(rows.shape[1] for rows in features)
-        training = train(Samples.of(examples, features, region, self.index), lengths, None, settings, random)
+        planes = FeaturePlanes(region, picture, palette.objectness(colours), settings)
+        lengths = tuple(rows.shape[1] for rows in planes.describe(pose[None]))
+        training = train(Samples.of(examples, planes, self.index), lengths, None, settings, random)
         return Lesson(MkbModel(settings, target, palette, training.classifier), examples, (Event.UPDATE,), training)
 
     def learn(self, search: Search[MkbView], random: np.random.Generator) -> Lesson[MkbModel]:
-        settings, model, view, weight = self.parameters, self.model, search.view, trust(search, self.parameters)
+        settings, model, view = self.parameters, self.model, search.view
         examples = Examples.of(search.pose[None], self._negatives(search))
-        newest = Samples.of(examples, view.planes.describe(examples.poses), view.region, self.index, weight)
-        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose), weight)
+        newest = Samples.of(examples, view.planes, self.index)
+        if settings.mirrored and not model.queue:
+            target = Examples(examples.poses[:1], examples.positive[:1])
+            newest = Samples.joined([Samples.of(target, view.planes, self.index, mirrored=True), newest])
+        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose))
         model = replace(model, palette=palette, queue=(*model.queue, newest))
         if len(model.queue) < settings.update_interval:
             return Lesson(model, examples)

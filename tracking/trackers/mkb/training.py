@@ -83,8 +83,9 @@ def train(
 
 
 def sample_limits(samples: Samples, settings: MkbParameters) -> Floats:
-    """Each sample's C, by its age and by how far its frame was trusted. The first frame's positives never fade."""
-    faded = samples.trust * (1 - settings.forgetting) ** (samples.frames[-1] - samples.frames)
+    """Each sample's C, which fades with its age. The first frame's positives never fade."""
+    fresh = np.where(samples.mirrored, settings.mirrored, 1)
+    faded = fresh * (1 - settings.forgetting) ** (samples.frames[-1] - samples.frames)
     return (settings.penalty * np.where(samples.anchors, ANCHOR_TRUST, faded)).astype(np.float32)
 
 

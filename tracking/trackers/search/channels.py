@@ -13,6 +13,10 @@ from tracking.trackers.search.region import STRIDE, pooled
 SHADES = ("light", "dark", "red", "green", "yellow", "blue", "object", "background")
 """The channels of `shades`."""
 
+_LANE = np.arange(LANES)
+MIRRORED = np.array([_LANE, -_LANE % LANES, (LANES // 2 - _LANE) % LANES])
+"""For shades, edges and slopes: the channel that each one becomes in a mirror."""
+
 NOISE = 2.0
 """Contrast, in grey levels, below which normalising stops amplifying."""
 

@@ -33,6 +33,10 @@ class SearchParameters(Parameters):
         0.35, low=0.0, high=1.0, group="Search", advanced=True, off=0.0,
         help="Share of the recent velocity by which the search moves ahead.",
     )
+    flow_below: float = parameter(
+        0.8, low=0.0, high=1.5, unit=USUAL, group="Search", off=0.0,
+        help="If a frame scores lower, also search where optical flow has carried the box, as after a camera's jerk.",
+    )
     refined_peaks: int = parameter(
         3, low=0, high=10, group="Search", advanced=True, off=0,
         help="Peaks of the wide pass that finer passes look into. At 0, one pass samples place and shape together.",
@@ -50,11 +54,11 @@ class SearchParameters(Parameters):
         help="Step between the width-to-height ratios tried. At 0 the box keeps its proportions.",
     )
     resize_cost: float = parameter(
-        0.016, low=0.0, high=0.2, unit=USUAL, group="Shape", advanced=True, off=0.0,
+        0.012, low=0.0, high=0.2, unit=USUAL, group="Shape", advanced=True, off=0.0,
         help="What a shape loses for each step away from the current one, so that noise does not resize the box.",
     )
     size_pull: float = parameter(
-        0.005, low=0.0, high=0.1, unit="share per frame", group="Shape", advanced=True, off=0.0,
+        0.004, low=0.0, high=0.1, unit="share per frame", group="Shape", advanced=True, off=0.0,
         help="How far each frame draws the box back toward its first size, against a slow drift in size.",
     )
     rotation_step: float = parameter(
@@ -77,10 +81,6 @@ class SearchParameters(Parameters):
         0.5, low=0.0, high=1.5, unit=USUAL, group="Learning", off=0.0,
         help="Learn nothing from a frame that scores lower. Higher keeps occluders out, and adapts less.",
     )
-    caution: float = parameter(
-        3.0, low=0.0, high=6.0, group="Learning", advanced=True, off=0.0,
-        help="A frame that scores below the usual counts for less, in learning and in resizing, by this power.",
-    )
     hard_overlap: float = parameter(
         0.4, low=0.05, high=0.7, group="Learning", advanced=True,
         help="A box may serve as a negative only if it overlaps the target by less than this.",
@@ -93,9 +93,13 @@ class SearchParameters(Parameters):
         2.5, low=1.0, high=6.0, unit=SIZES, group="Recovery",
         help="How far the widened search looks.",
     )
-    clear_score: float = parameter(
-        2.0, low=0.1, high=5.0, group="Recovery", advanced=True,
-        help="How far above the background a target in clear view scores. It scales the confidence, not the box.",
+    roam_after: int = parameter(
+        6, low=0, high=300, unit="frames", group="Recovery", off=0,
+        help="When lost for this long, search the whole picture, a part on every second frame. At 0, never.",
+    )
+    clear_lead: float = parameter(
+        1.0, low=0.05, high=5.0, group="Recovery", advanced=True,
+        help="How far above its best rival a target in clear view scores. It scales the confidence, not the box.",
     )
     uncertain_below: float = parameter(
         0.65, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
@@ -108,6 +112,10 @@ class SearchParameters(Parameters):
     found_above: float = parameter(
         0.7, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True,
         help="What a distant box must score to be taken for the lost target. A near one needs less.",
+    )
+    found_lead: float = parameter(
+        0.25, low=0.0, high=1.0, unit=USUAL, group="Recovery", advanced=True, off=0.0,
+        help="How far a distant box must also score above its best rival. Clutter scores well in many places at once.",
     )
     follow_above: float = parameter(
         0.25, low=0.0, high=1.5, unit=USUAL, group="Recovery", advanced=True, off=1.5,

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,9 @@ from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles
 from tracking.trackers.search.poses import Floats, Pose, Poses, boxes_of, pose_of
 from tracking.trackers.search.region import Region
+
+RIVAL_DISTANCE = 0.4
+"""In box widths or heights. A nearer particle is the same find, less well placed."""
 
 
 class View(ABC):
@@ -64,7 +68,7 @@ class Search(Generic[V]):
 
     view: V
     origin: Pose
-    """Where the motion model expected the target."""
+    """Where the target was expected, or the part of the picture that a roaming search had come to."""
     reach: float
     passes: tuple[Particles, ...]
     pose: Pose
@@ -84,6 +88,13 @@ class Search(Generic[V]):
     def strength(self) -> float:
         """How far the best pose stands above the background, as a share of how far it usually does."""
         return self.contrast / self.usual
+
+    @cached_property
+    def lead(self) -> float:
+        """How far the best pose stands above the best particle that is somewhere else."""
+        wide = self.passes[0]
+        elsewhere = np.hypot(*((wide.poses[:, :2] - self.pose[:2]) / self.pose[2:4]).T) > RIVAL_DISTANCE
+        return self.score - float(wide.scores.max(where=elsewhere, initial=self.background))
 
     @property
     def jump(self) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tracking.geometry import Box, Frame, crop
 from tracking.trackers.search.compiled import LANES, add_blend, compiled
-from tracking.trackers.search.poses import Floats, Pose, Poses
+from tracking.trackers.search.poses import Floats, Indices, Pose, Poses
 
 STRIDE = 2
 """Region pixels along each side of one pixel of a feature plane."""
@@ -97,8 +97,14 @@ class Region:
             [cv2.resize(self.image[y : max(y1, y + 1), x : max(x1, x + 1)], (side, side)) for (x, y), (x1, y1) in pairs]
         )
 
-    def read(self, planes: Floats, stencil: Stencil, poses: Poses) -> Floats:
-        """Read (P, rows, columns, LANES) planes that cover the region at each pose: (N, G × LANES)."""
+    def read(self, planes: Floats, stencil: Stencil, poses: Poses, mirror: Indices | None = None) -> Floats:
+        """Read (P, rows, columns, LANES) planes that cover the region at each pose: (N, G × LANES).
+
+        To read the poses' mirror images, give the channel that each becomes in a `mirror`: (LANES,) or (G, LANES).
+        """
+        if mirror is not None:
+            columns = np.arange(len(stencil.planes))[:, None] * LANES + mirror
+            return self.read(planes, stencil, poses * (1, 1, -1, 1, 1)).take(columns.ravel(), axis=1)
         return _read(planes, self.from_frame, poses, stencil.planes, stencil.points, stencil.weights)
 
 

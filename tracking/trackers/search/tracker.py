@@ -9,7 +9,8 @@ import numpy as np
 
 from tracking.geometry import Box, Frame
 from tracking.trackers.protocol import Event, Status, Step, Tracker
-from tracking.trackers.search.course import Course, confidence
+from tracking.trackers.search.course import Course
+from tracking.trackers.search.flow import Glimpse, carried
 from tracking.trackers.search.negatives import hard_negatives
 from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles, motion_penalties, refine, scatter
@@ -19,6 +20,11 @@ from tracking.trackers.search.records import Check, Examples, Model, Search, Sea
 P = TypeVar("P", bound=SearchParameters)
 M = TypeVar("M", bound=Model[Any])
 V = TypeVar("V", bound=View)
+
+SAME_PLACE = 0.25
+"""In target sizes. A second search so near the first would find the same."""
+FAR, BEYOND = 0.7, (2.5, 4.0)
+"""Distances from where the target was lost, in target sizes, at which more is asked of a find."""
 
 # glibc hands freed memory back to the system until it has seen one large block freed. Without this
 # one, every frame's working arrays are mapped afresh, and the page faults double the time of a frame.
@@ -74,19 +80,21 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
     def start(self, frame: Frame, box: Box, random: np.random.Generator) -> SearchInternals[M, V]:
         pose = pose_of(box)
         lesson = self.first_lesson(frame, pose, random)
-        self.model, self.course = lesson.model, Course(pose, pose, frame.shape)
-        search = self.search(frame, self.parameters.reach, random)
+        self.model, self.course = lesson.model, Course(pose, pose, frame.shape, Glimpse.of(frame, pose))
+        search = self.search(frame, pose, self.parameters.reach, random)
         self.course = self.course.calibrated(search)
         return self._finish(frame, Step(box), Sighting((replace(search, usual=self.course.usual),)), lesson)
 
     def advance(self, frame: Frame, random: np.random.Generator) -> SearchInternals[M, V]:
         settings = self.parameters
         sighting = self.locate(frame, random)
-        search, status = sighting.searches[-1], self.judge(sighting)
+        search = sighting.searches[-1]
+        confidence = self.course.confidence(search, settings)
+        status = self.judge(sighting, confidence)
         trusted = not sighting.held and max(search.strength, 0) >= settings.pause_below
         lesson = self.learn(search, random) if settings.learning and trusted else self.pause()
         self.course = self.course.after(search, status, sighting.held, sighting.relocated, settings)
-        step = Step(box_of(self.course.pose), confidence(search, settings), status, float(self.course.pose[4]))
+        step = Step(box_of(self.course.pose), confidence, status, float(self.course.pose[4]))
         return self._finish(frame, step, sighting, lesson)
 
     def change(self, /, **changes: object) -> None:
@@ -95,23 +103,29 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
             self.model = replace(self.model, settings=self.parameters)  # type: ignore[type-var]
 
     def locate(self, frame: Frame, random: np.random.Generator) -> Sighting[V]:
-        """Search near the expected place. If the target is not there, search a wider region."""
-        settings = self.parameters
+        """Search near the expected place. If the target is not there, search a wider region, and then elsewhere."""
+        settings, before = self.parameters, self.course.glimpse
+        self.course = course = replace(self.course, glimpse=Glimpse.of(frame, self.course.pose))
         near: Sighting[V] = Sighting(())
-        if not (self.course.frames_held and settings.recovery):
-            search = self.search(frame, self.course.reach(settings), random)
-            near = Sighting((search,), self.drift_checks(search))
+        origin, lookout = course.expected(settings), course.lookout(settings)
+        if not (course.frames_held and settings.recovery):
+            search = self.search(frame, origin, course.reach(settings), random)
+            search = self._or_where_carried(search, frame, before, random)
+            near, origin = Sighting((search,), self.drift_checks(search)), search.origin
             if not (settings.recovery and all(check.passed for check in near.checks)):
                 return near
             near = replace(near, events=(Event.DRIFT,))
-        wide = self.search(frame, max(settings.recovery_reach, settings.reach), random, recovering=True)
+        reach = max(settings.recovery_reach, settings.reach)
+        wide = self.search(frame, origin if lookout is None else lookout, reach, random, recovering=True)
         checks = self.found_checks(wide)
         found = all(check.passed for check in checks)
         events = near.events + (Event.RECOVERY,) * found
         return Sighting((*near.searches, wide), near.checks + checks, events, held=not found)
 
-    def search(self, frame: Frame, reach: float, random: np.random.Generator, recovering: bool = False) -> Search[V]:
-        settings, origin, usual = self.parameters, self.course.expected(self.parameters), self.course.usual
+    def search(
+        self, frame: Frame, origin: Pose, reach: float, random: np.random.Generator, recovering: bool = False
+    ) -> Search[V]:
+        settings, usual = self.parameters, self.course.usual
         view: V = self.model.view(frame, origin, reach)
         poses = scatter(origin, reach, settings, random)
         coarse = view.screen if settings.refined_peaks else view.score
@@ -135,17 +149,25 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         return (Check("drift", "strength", search.strength, self.parameters.lost_below, below=True),)
 
     def found_checks(self, search: Search[V]) -> tuple[Check, ...]:
-        """The further a box is from where the target was lost, the better it must score."""
-        near, far = self.parameters.lost_below + 0.05, self.parameters.found_above
-        needed = near + (far - near) * min(search.jump / size_of(search.origin) / 0.7, 1)
-        return (Check("found", "strength", search.strength, needed, below=False),)
+        """The further a box is from where the target was lost, the better it must score and stand out."""
+        settings, course = self.parameters, self.course
+        distance = math.dist(search.pose[:2], course.pose[:2]) / size_of(course.pose)
+        # A whole picture holds many chance matches, so there the standard is the score from before the loss.
+        strictest = settings.found_above * course.usual_when_seen / search.usual
+        levels = (settings.lost_below + 0.05, settings.found_above, settings.found_above, strictest)
+        needed = float(np.interp(distance, (0, FAR, *BEYOND), levels))
+        checks = [Check("found", "strength", search.strength, needed, below=False)]
+        if settings.found_lead:
+            needed = settings.found_lead * min(distance / FAR, 1)
+            checks.append(Check("found", "lead", search.lead / course.usual_when_seen, needed, below=False))
+        return tuple(checks)
 
-    def judge(self, sighting: Sighting[V]) -> Status:
+    def judge(self, sighting: Sighting[V], confidence: float) -> Status:
         """A lost target counts as recovered on the first frame that is sure of it."""
         settings, search = self.parameters, sighting.searches[-1]
         if sighting.held or (search.strength < settings.lost_below and not sighting.relocated):
             return Status.LOST
-        if search.strength < settings.uncertain_below or confidence(search, settings) < 0.5:
+        if search.strength < settings.uncertain_below or confidence < 0.5:
             return Status.UNCERTAIN
         return Status.RECOVERED if sighting.relocated or self.course.missing else Status.TRACKING
 
@@ -157,6 +179,22 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
 
     def pause(self) -> Lesson[M]:
         return Lesson(self.model, None, (Event.PAUSED,))
+
+    def _or_where_carried(
+        self, search: Search[V], frame: Frame, before: Glimpse, random: np.random.Generator
+    ) -> Search[V]:
+        """A poor search gives way to a better one at the place to which optical flow has carried the box."""
+        settings = self.parameters
+        if max(search.strength, 0) >= settings.flow_below:
+            return search
+        origin = carried(self.course.pose, before, self.course.glimpse)
+        if min(math.dist(origin[:2], pose[:2]) for pose in (search.origin, search.pose)) < SAME_PLACE * size_of(origin):
+            return search
+
+        def merit(each: Search[V]) -> float:
+            return each.score - motion_penalties(each.pose[None], each.origin, settings.motion_prior * each.usual)[0]
+
+        return max(search, self.search(frame, origin, settings.reach, random), key=merit)
 
     def _finish(self, frame: Frame, step: Step, sighting: Sighting[V], lesson: Lesson[M]) -> SearchInternals[M, V]:
         search = sighting.searches[-1]

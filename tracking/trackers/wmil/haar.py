@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tracking.geometry import Frame
-from tracking.trackers.search.channels import SHADES, normalised, orientations, shades
+from tracking.trackers.search.channels import MIRRORED, SHADES, normalised, orientations, shades
 from tracking.trackers.search.compiled import LANES
 from tracking.trackers.search.poses import Floats, Indices
 from tracking.trackers.search.region import STRIDE, Region, Stencil, pooled
@@ -66,6 +66,10 @@ class HaarPool:
         stencil = Stencil(kinds[:, None] * SIZES + large, points.astype(np.float32), weights.astype(np.float32))
         columns = np.flatnonzero(np.arange(LANES) < np.array(lanes)[kinds, None])[: settings.pool_size]
         return cls(stencil, columns, (float(small[0]), float(small[1])))
+
+    @property
+    def mirror(self) -> Indices:
+        return MIRRORED[self.stencil.planes[:, 0] // SIZES]
 
     def channel_means(self, values: Floats) -> Floats:
         """For each of (M,) values, their mean over the features that read the same channel."""

@@ -24,8 +24,6 @@ class Bags:
     outputs: Floats
     """(instances, M): every weak classifier's h, after this frame's update of its Gaussians."""
     selection: Selection
-    trust: float
-    """How much this frame counted in the positive Gaussians."""
 
 
 def learn_bags(
@@ -33,7 +31,6 @@ def learn_bags(
     pool: HaarPool,
     examples: Examples,
     before: Strong | None,
-    trust: float,
     settings: WmilParameters,
 ) -> tuple[Strong, Bags]:
     """Weight the positive bag, update every feature's Gaussians, and select K of them."""
@@ -41,13 +38,18 @@ def learn_bags(
     responses = evidence.responses(examples.poses[:count])
     weights = instance_weights(responses, settings.sharpness if settings.instance_weights else 0)
     positives, negatives = np.split(readings.take(pool.columns, axis=1), [count])
+    shares = weights
+    if settings.mirrored:
+        mirrored = evidence.read(pool.stencil, examples.poses[:count], pool.mirror).take(pool.columns, axis=1)
+        positives = np.concatenate([positives, mirrored])
+        shares = np.concatenate([weights * (1 - settings.mirrored), weights * settings.mirrored])
     even = np.full(len(negatives), 1 / len(negatives), np.float32)
     if before:
         young = 1 - 1 / (before.frames + 6)  # With few frames behind it, a mean has little to retain.
-        positive = before.positive.updated(positives, weights, 1 - trust * (1 - min(settings.retention, young)))
+        positive = before.positive.updated(positives, shares, min(settings.retention, young))
         negative = before.negative.updated(negatives, even, min(settings.negative_retention, young))
     else:
-        positive, negative = Gaussians.of(positives, weights), Gaussians.of(negatives, even)
+        positive, negative = Gaussians.of(positives, shares), Gaussians.of(negatives, even)
     first, frames = (before.first, before.frames + 1) if before else (positive, 1)
 
     weak = _weak_classifiers(positive, negative, first, settings)
@@ -55,7 +57,7 @@ def learn_bags(
     temperature = max(settings.softness * settings.selected, 1)
     selection = select(outputs, weights, settings.selected, settings.picks_per_step, temperature)
     strong = Strong(positive, negative, first, frames, weak, selection.picks)
-    return strong, Bags(responses, weights, outputs, selection, trust)
+    return strong, Bags(responses, weights, outputs, selection)
 
 
 def _weak_classifiers(

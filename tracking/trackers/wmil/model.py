@@ -21,6 +21,9 @@ MAP_PART = "superpixel map"
 NEGATIVE_RING = (0.25, 0.9)
 """Where the negatives lie when the radii are relative, in target sizes."""
 
+FIT_GAIN, PERFECT_FIT = 0.35, 1.05
+"""They put a shape's fit on the scale of the score, and keep it finite at a correlation of 1."""
+
 _SPOTS = (np.arange(5) - 2) / 5
 INSIDE = Stencil(
     np.zeros((1, 25), np.intp),
@@ -104,8 +107,8 @@ class Evidence:
         self.confidence_map = self.confidences.take(scene.superpixels.labels)
         self.planes = haar_planes(scene.region, scene.picture, self.confidence_map, settings)
 
-    def read(self, stencil: Stencil, poses: Poses) -> Floats:
-        return self.scene.region.read(self.planes, stencil, poses)
+    def read(self, stencil: Stencil, poses: Poses, mirror: Indices | None = None) -> Floats:
+        return self.scene.region.read(self.planes, stencil, poses, mirror)
 
     def responses(self, poses: Poses) -> Floats:
         """The mean of the confidence map within each box: Eq. 3 over the box's area."""
@@ -139,7 +142,10 @@ class WmilView(View):
         return np.column_stack([weak, self.evidence.responses(poses) * np.float32(settings.map_weight)])
 
     def fit(self, poses: Poses) -> Floats:
-        """The correlation of the whole pool's features with their positive means, doubled to the score's scale."""
+        """From the correlation of the whole pool's features with their positive means.
+
+        Its log makes a difference count for more between close matches, so a deforming target is slow to resize.
+        """
         pool, template = self.model.pool, self.model.strong.weak.positive
         if not self.model.settings.template_shape:
             return self.score(poses)
@@ -147,4 +153,4 @@ class WmilView(View):
         wanted = (template.mean - level) / template.sigma
         seen = (self.evidence.read(pool.stencil, poses).take(pool.columns, axis=1) - level) / template.sigma
         lengths = np.sqrt(np.einsum("nm,nm->n", seen, seen) * (wanted @ wanted))
-        return 2 * (seen @ wanted) / (lengths + np.float32(1e-9))
+        return -FIT_GAIN * np.log(PERFECT_FIT - seen @ wanted / (lengths + np.float32(1e-9)))

@@ -49,6 +49,10 @@ class WmilParameters(SearchParameters):
         0.3, low=0.0, high=1.0, group="Learning", off=0.0,
         help="Share of the first frame that always stays in the positive Gaussians.",
     )
+    mirrored: float = parameter(
+        0.2, low=0.0, high=0.5, group="Learning", off=0.0,
+        help="Share of the positive Gaussians taken from mirror images, so that a target is still known when it turns.",
+    )
     sigma_floor: float = parameter(
         0.08, low=0.005, high=1.0, symbol="σ", group="Learning", advanced=True,
         help="Added to every Gaussian's width, so that a feature that has been steady does not dominate.",
@@ -163,7 +167,7 @@ class WmilParameters(SearchParameters):
 
 _STATED = {"temperature": 0.0, "scale_step": 0.0, "recovery": True}
 _UNSTATED = {
-    "clear_score": 1.2,
+    "clear_lead": 0.6,
     "reach": 0.6,
     "recovery_reach": 1.2,
     "positives": 40,

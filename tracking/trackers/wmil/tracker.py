@@ -8,7 +8,6 @@ import numpy as np
 
 from tracking.geometry import Frame
 from tracking.trackers.protocol import Event
-from tracking.trackers.search.course import trust
 from tracking.trackers.search.particles import disc, ring
 from tracking.trackers.search.poses import Floats, Pose, Poses, box_of, shifted, size_of
 from tracking.trackers.search.records import Check, Examples, Search, SearchInternals
@@ -38,7 +37,7 @@ class WmilInternals(SearchInternals[WmilModel, WmilView]):
             return None
         model, before = self.model, None if self.learned is self.model else self.model.strong
         settings = model.settings.changed(**changes)
-        return learn_bags(self.search.view.evidence, model.pool, self.examples, before, self.bags.trust, settings)
+        return learn_bags(self.search.view.evidence, model.pool, self.examples, before, settings)
 
 
 class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
@@ -52,7 +51,7 @@ class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
         clusters = Clusters.of(self.index, retained, settings.bandwidth, settings.background_weight)
         pool = HaarPool.draw(target, settings, random)
         examples = Examples.of(*self._bags(pose, settings.negatives + settings.hard_negatives, random))
-        strong, bags = learn_bags(Evidence(scene, clusters, settings), pool, examples, None, 1.0, settings)
+        strong, bags = learn_bags(Evidence(scene, clusters, settings), pool, examples, None, settings)
         model = WmilModel(settings, target, templates, pool, retained, clusters, strong)
         return Lesson(model, examples, (Event.UPDATE,), bags)
 
@@ -61,7 +60,7 @@ class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
         positives, negatives = self._bags(search.pose, settings.negatives, random)
         hard = self.hard_negatives(search, settings.hard_negatives)
         examples = Examples.of(positives, np.concatenate([negatives, hard]))
-        strong, bags = learn_bags(evidence, model.pool, examples, model.strong, trust(search, settings), settings)
+        strong, bags = learn_bags(evidence, model.pool, examples, model.strong, settings)
 
         after_long_drift = self.course.frames_held >= LONG_DRIFT
         newest = evidence.scene.retained(self.index, search.pose)

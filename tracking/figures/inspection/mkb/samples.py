@@ -26,6 +26,7 @@ def sample_tiles(samples: Samples, weights: NDArray[np.floating] | None = None, 
     tiles = []
     for position, (image, label, frame) in enumerate(zip(samples.patches, samples.labels, samples.frames, strict=True)):
         tip, share = f"{'target' if label > 0 else 'background'}, from frame {frame}", None
+        tip += ", mirrored" * bool(samples.mirrored[position])
         if weights is not None:
             tip, share = f"{tip}<br>weight {weights[position]:.3g}", weights[position] / (weights.max() or 1)
         tiles.append(Tile(image, side_color(label > 0), tip, str(frame) * dated, share))
@@ -60,7 +61,8 @@ def sample_queue(run: Run, frame: int) -> go.Figure:
         return board.figure({"frame": [], "label": []})
     sheet = board.sheet((0, 0, 640, HEIGHT), f"<b>{len(samples)} {title}</b>   {SIDES}")
     sheet.tiles(sample_tiles(samples, dated=True), aspect_of(internals.box))
-    return board.figure({"frame": samples.frames, "label": samples.labels, **pose_columns(samples.poses)})
+    columns = {"frame": samples.frames, "label": samples.labels, "mirrored": samples.mirrored}
+    return board.figure({**columns, **pose_columns(samples.poses)})
 
 
 def leading_svm(classifier: Classifier, feature: str) -> int:
