@@ -178,7 +178,9 @@ def test_optical_flow_follows_a_jerk_of_the_camera_that_the_search_cannot_reach(
         tracker = tracking.create(name, recovery=False, reach=0.5, **parameters)
         tracker.init(frames[0], truth[0])
         tracker.update(frames[1])
-        return overlap(tracker.update(np.roll(frames[2], shift, axis=1)).box, truth[2] + (shift, 0, 0, 0))
+        step = tracker.update(np.roll(frames[2], shift, axis=1))
+        assert tracker.internals.search.guide == ("flow" if tracker.parameters.flow_below else "motion")
+        return overlap(step.box, truth[2] + (shift, 0, 0, 0))
 
     assert overlap_after_jerk() > 0.7
     assert overlap_after_jerk(flow_below=0) < 0.1

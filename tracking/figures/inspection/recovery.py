@@ -22,6 +22,7 @@ from tracking.trackers.search.records import Check, SearchInternals
 
 FIGURE_HEIGHT = 316
 _TESTS = {"drift": "Has it drifted?", "found": "Is this the target again?"}
+_ORIGINS = {"motion": "expected", "flow": "by flow", "roaming": "roaming"}
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 48, endpoint=False)).view(float).reshape(-1, 2)
 
 
@@ -64,7 +65,7 @@ def recovery_test(run: Run, frame: int) -> go.Figure:
     paused = Event.PAUSED in internals.step.events
     sheet.write(366, y, f"<b>Status:</b> {internals.step.status}, {'not ' * paused}learning")
     if (room := FIGURE_HEIGHT - y - 20) > 80:
-        places = ("expected", style.NEUTRAL, search.origin), ("best found", style.OBJECT, search.pose)
+        places = (_ORIGINS[search.guide], style.NEUTRAL, search.origin), ("best found", style.OBJECT, search.pose)
         tiles = [Tile(patch(internals.frame, pose), color, name, name) for name, color, pose in places]
         board.sheet((366, y + 16, 274, room)).tiles(tiles, aspect_of(internals.box))
     columns = ("test", "name", "value", "threshold", "passed")
@@ -143,7 +144,7 @@ def recovery_panel(focus: Focus) -> Panel:
         equation = (equation or rf"\text{{strength}} = {search.strength:.2f}").replace("=", f"= {ratio}", 1)
     off = "" if internals.model.settings.recovery else "Recovery is off in this run, so a drift changes nothing."
     return Panel(
-        "When the drift test fires (▼), the tracker holds its box, stops learning and searches a wider circle "
+        "When the drift test fires (▼), the tracker holds its box, stops learning and searches more widely "
         "until something passes for the target again (▲).",
         equation,
         recovery_test(run, focus.frame),

@@ -23,6 +23,11 @@ from tracking.trackers.search.records import SearchInternals
 Searched = SearchInternals[Any, Any]
 
 SHOWN = 12
+_PLACES = {
+    "motion": "around the place where it expects the target",
+    "flow": "where optical flow has carried the box, since the expected place scored worse",
+    "roaming": "over one more part of the picture, since the target has long been lost",
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def _sample(run: Run, internals: Searched) -> Stage:
     shown = poses[np.random.default_rng(0).permutation(_some(internals))]
     radius = search.reach * size_of(search.origin)
     return Stage(
-        "The tracker scatters candidate boxes, the particles, around the place where it expects the target.",
+        f"The tracker scatters candidate boxes, the particles, {_PLACES[search.guide]}.",
         rf"x_i \sim p(x^t \mid x^{{t-1}}): \quad {len(poses)} \text{{ boxes, out to about }} {radius:.0f}"
         rf"\text{{ px from }} ({x:.0f}, {y:.0f})",
         "<b>Particle centres</b>   " + key(("expected box", style.ACCENT)),

@@ -34,7 +34,7 @@ class SearchParameters(Parameters):
         help="Share of the recent velocity by which the search moves ahead.",
     )
     flow_below: float = parameter(
-        0.8, low=0.0, high=1.5, unit=USUAL, group="Search", off=0.0,
+        0.8, low=0.0, high=1.5, unit=USUAL, group="Search", advanced=True, off=0.0,
         help="If a frame scores lower, also search where optical flow has carried the box, as after a camera's jerk.",
     )
     refined_peaks: int = parameter(

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Self, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles
 from tracking.trackers.search.poses import Floats, Pose, Poses, boxes_of, pose_of
 from tracking.trackers.search.region import Region
+
+Guide = Literal["motion", "flow", "roaming"]
 
 RIVAL_DISTANCE = 0.4
 """In box widths or heights. A nearer particle is the same find, less well placed."""
@@ -68,7 +70,7 @@ class Search(Generic[V]):
 
     view: V
     origin: Pose
-    """Where the target was expected, or the part of the picture that a roaming search had come to."""
+    """The middle of the search."""
     reach: float
     passes: tuple[Particles, ...]
     pose: Pose
@@ -79,6 +81,8 @@ class Search(Generic[V]):
     """The median score of the wide pass."""
     usual: float
     """How far above the background the recent frames have scored."""
+    guide: Guide = "motion"
+    """What chose the origin."""
 
     @property
     def contrast(self) -> float:

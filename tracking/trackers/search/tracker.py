@@ -15,7 +15,7 @@ from tracking.trackers.search.negatives import hard_negatives
 from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles, motion_penalties, refine, scatter
 from tracking.trackers.search.poses import Floats, Pose, Poses, box_of, confined, pose_of, size_of
-from tracking.trackers.search.records import Check, Examples, Model, Search, SearchInternals, View
+from tracking.trackers.search.records import Check, Examples, Guide, Model, Search, SearchInternals, View
 
 P = TypeVar("P", bound=SearchParameters)
 M = TypeVar("M", bound=Model[Any])
@@ -107,16 +107,19 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         settings, before = self.parameters, self.course.glimpse
         self.course = course = replace(self.course, glimpse=Glimpse.of(frame, self.course.pose))
         near: Sighting[V] = Sighting(())
-        origin, lookout = course.expected(settings), course.lookout(settings)
+        origin = course.expected(settings)
+        guide: Guide = "motion"
         if not (course.frames_held and settings.recovery):
             search = self.search(frame, origin, course.reach(settings), random)
             search = self._or_where_carried(search, frame, before, random)
-            near, origin = Sighting((search,), self.drift_checks(search)), search.origin
+            near, origin, guide = Sighting((search,), self.drift_checks(search)), search.origin, search.guide
             if not (settings.recovery and all(check.passed for check in near.checks)):
                 return near
             near = replace(near, events=(Event.DRIFT,))
+        elif (lookout := course.lookout(settings)) is not None:
+            origin, guide = lookout, "roaming"
         reach = max(settings.recovery_reach, settings.reach)
-        wide = self.search(frame, origin if lookout is None else lookout, reach, random, recovering=True)
+        wide = replace(self.search(frame, origin, reach, random, recovering=True), guide=guide)
         checks = self.found_checks(wide)
         found = all(check.passed for check in checks)
         events = near.events + (Event.RECOVERY,) * found
@@ -194,7 +197,7 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         def merit(each: Search[V]) -> float:
             return each.score - motion_penalties(each.pose[None], each.origin, settings.motion_prior * each.usual)[0]
 
-        return max(search, self.search(frame, origin, settings.reach, random), key=merit)
+        return max(search, replace(self.search(frame, origin, settings.reach, random), guide="flow"), key=merit)
 
     def _finish(self, frame: Frame, step: Step, sighting: Sighting[V], lesson: Lesson[M]) -> SearchInternals[M, V]:
         search = sighting.searches[-1]

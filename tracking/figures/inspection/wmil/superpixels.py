@@ -122,10 +122,10 @@ def superpixel_maps(run: Run, frame: int, large: str = "confidence") -> go.Figur
 
 
 def central_superpixel(internals: WmilInternals) -> int:
-    """The one at the middle of the result."""
+    """The one at the middle of the best box."""
     scene = internals.search.view.evidence.scene
     labels = scene.superpixels.labels
-    column, row = (scene.region.locate(internals.pose[:2]).clip(0, 0.999) * labels.shape[::-1]).astype(int)
+    column, row = (scene.region.locate(internals.search.pose[:2]).clip(0, 0.999) * labels.shape[::-1]).astype(int)
     return int(labels[row, column])
 
 
@@ -141,6 +141,6 @@ def superpixels_panel(focus: Focus) -> Panel:
         rf"{evidence.distances[k]:.3f}}} \cdot ({prior:+.2f}) = {evidence.confidences[k]:+.2f}",
         superpixel_maps(focus.run, focus.frame, kind),
         shapes=[map_picture(view, segments, kind, 140), segments.regions(superpixel_tips(evidence))],
-        note="The equation is for the box's middle.",
+        note="The equation is for the best box's middle.",
         options=MAPS,
     )
