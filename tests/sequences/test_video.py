@@ -75,6 +75,18 @@ def test_any_order_equals_decoding_from_the_start(tmp_path, name, codec, pixels,
     assert (len(sequence), sequence.fps, sequence.notes) == (60, 25, ())
 
 
+def test_vp8_frames_kept_only_for_reference_do_not_count(tmp_path):
+    path = write_video(tmp_path / "a.webm", FRAMES, "libvpx", options={"g": "16"})
+    with av.open(path) as container:
+        packets = [bytes(packet) for packet in container.demux() if packet.size and not packet.is_keyframe]
+    data = path.read_bytes()
+    for packet in packets[3::20]:
+        data = data.replace(packet, bytes([packet[0] & ~0x10]) + packet[1:], 1)
+    path.write_bytes(data)
+    sequence = assert_exact(path)
+    assert (len(sequence), sequence.notes) == (57, ())
+
+
 def test_gif_frames_build_on_those_before(tmp_path):
     images = [Image.fromarray(frame) for frame in FRAMES[:20]]
     images[0].save(tmp_path / "a.gif", save_all=True, append_images=images[1:], duration=100)

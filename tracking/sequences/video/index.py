@@ -17,12 +17,14 @@ from tracking.sequences.derived import remembered
 from tracking.sequences.files import File
 from tracking.sequences.video.decoder import Decoder, open_video, packets_of
 
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 TIMED_FORMATS = ("mov", "matroska", "mpegts")
-ONE_FRAME_A_PACKET = {"h264", "hevc", "vp9", "av1", "libdav1d", "mpeg4"}
+ONE_FRAME_A_PACKET = {"h264", "hevc", "vp8", "vp9", "av1", "libdav1d", "mpeg4"}
 PLACEHOLDER_BYTES = 10
 """A smaller MPEG-4 packet only says that the picture stays, and gives no frame."""
 LONGEST_REORDERING = 16
+VP8_SHOWN = 0x10
+"""The bit of a VP8 packet's first byte that is clear in a frame kept only for reference."""
 GIF_ENDING = b"\0;"
 
 
@@ -113,12 +115,14 @@ def _list_packets(file: File, container: InputContainer, stream: av.VideoStream)
     """The video's packets in file order, and the second at which the longest stream ends."""
     packets: list[Packet] = []
     ends: dict[int, int] = {}
+    is_vp8 = stream.codec_context.name == "vp8"
     for packet in packets_of(container):
         if packet.pts is not None:
             ends[packet.stream_index] = max(ends.get(packet.stream_index, 0), packet.pts + (packet.duration or 0))
         if packet.stream_index == stream.index:
             place = -1 if packet.pos is None else packet.pos, packet.size, packet.pts, packet.dts
-            packets.append(Packet(*place, packet.is_keyframe, packet.is_discard, packet.is_corrupt, zlib.crc32(packet)))
+            hidden = packet.is_discard or (is_vp8 and not memoryview(packet)[0] & VP8_SHOWN)
+            packets.append(Packet(*place, packet.is_keyframe, hidden, packet.is_corrupt, zlib.crc32(packet)))
             if len(packets) > limits.FRAMES:
                 raise InputError(f"{file.name} has more frames than the limit of {limits.FRAMES:,}.")
     return packets, max(
@@ -154,6 +158,8 @@ def _evident_order(form: str, codec: av.VideoCodecContext, packets: list[Packet]
         return None
     if form == "avi":
         return None if codec.has_b_frames else shown
+    if codec.name == "vp8":  # It never reorders, and a hidden frame may share its time with the next.
+        return shown
     times = [packet.pts for packet in packets if packet.pts is not None]
     # A frame is never far from its packet, unless the clock jumps, as it does between joined recordings.
     steady = (abs(np.argsort(times) - np.arange(len(times))) <= 2 * LONGEST_REORDERING).all()
