@@ -203,16 +203,16 @@ def test_a_target_that_comes_back_far_away_is_found_by_roaming(name):
 @BOTH
 def test_a_twin_beside_the_target_lowers_the_confidence(name):
     frames, truth = demo("walk")
-    x, y, w, h = truth[1].round().astype(int)
-    twins = frames[1].copy()
-    twins[y : y + h, x + w + 4 : x + 2 * w + 4] = frames[1][y : y + h, x : x + w]
+    x, y, w, h = truth[12].round().astype(int)
+    twins = frames[12].copy()
+    twins[y : y + h, x + w + 4 : x + 2 * w + 4] = frames[12][y : y + h, x : x + w]
 
     def confidence(frame):
         tracker = tracking.create(name)
         tracker.init(frames[0], truth[0])
-        return tracker.update(frame).confidence
+        return [tracker.update(each) for each in (*frames[1:12], frame)][-1].confidence
 
-    assert confidence(twins) < confidence(frames[1]) - 0.2
+    assert confidence(twins) < confidence(frames[12]) - 0.2
 
 
 def test_mkb_mirrored_features_are_those_of_the_flipped_frame():

@@ -42,16 +42,16 @@ class Grid:
 
 
 @lru_cache(maxsize=64)
-def grid(cells: int, target: tuple[float, float], context: float, focus: float) -> Grid:
-    """About `cells` squared cells, which count for less toward the edge. Without context, exactly so many."""
+def grid(cells: int, target: tuple[float, float], context: float) -> Grid:
+    """About `cells` squared cells. Without context, exactly so many."""
     margin = context * math.sqrt(target[0] * target[1])
     width, height = target[0] + margin, target[1] + margin
     columns = round(cells * math.sqrt(width / height)) if context else cells
     rows = round(cells * cells / max(columns, 1))
     u, v = np.meshgrid((np.arange(columns) + 0.5) / columns - 0.5, (np.arange(rows) + 0.5) / rows - 0.5)
     points = np.stack([u * width / target[0], v * height / target[1]], axis=-1).reshape(-1, 1, 2)
-    weights = np.exp(-2 * focus * (u * u + v * v)).reshape(-1, 1)
-    stencil = Stencil(np.zeros(weights.shape, np.intp), points.astype(np.float32), weights.astype(np.float32))
+    weights = np.ones((len(points), 1), np.float32)
+    stencil = Stencil(np.zeros(weights.shape, np.intp), points.astype(np.float32), weights)
     return Grid(columns, rows, (width / columns / STRIDE, height / rows / STRIDE), stencil)
 
 
@@ -67,7 +67,7 @@ class FeaturePlanes:
 
     def __init__(self, region: Region, picture: Frame, objectness: Floats, settings: MkbParameters) -> None:
         def cells(count: int) -> Grid:
-            return grid(count, region.target, settings.context, settings.center_focus)
+            return grid(count, region.target, settings.context)
 
         self.region = region
         self.hog_grid, self.sift_grid = cells(settings.hog_cells), cells(settings.sift_cells)

@@ -49,10 +49,6 @@ class MkbParameters(SearchParameters):
         0.45, low=0.0, high=1.0, group="Features", advanced=True, off=0.0,
         help="How far HoG and SIFT favour pixels of the target's colours, so that they ignore the background.",
     )
-    center_focus: float = parameter(
-        1.5, low=0.0, high=5.0, group="Features", advanced=True, fixed=True, off=0.0,
-        help="How much more the cells in the middle of the box count than those at its edge.",
-    )
     rounds: int = parameter(
         12, low=1, high=12, symbol="L", group="Boosting",
         help="Boosting rounds. Each selects one more SVM.",
