@@ -15,7 +15,7 @@ from streamlit import config
 from tracking.ui import proxies
 from tracking.ui.addresses import is_loopback, listening_on, network_urls, own_url
 from tracking.ui.launch import OPEN_BROWSER
-from tracking.ui.preloading import preload
+from tracking.ui.preloading import import_pages, preload
 from tracking.ui.routes import routes
 from tracking.ui.sequences.spooling import LargeUploads
 from tracking.ui.visitors import Cookies, host_key
@@ -40,6 +40,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     logging.getLogger("streamlit.runtime.app_session").addFilter(
         lambda note: "does not exist anymore" not in str(note.msg)
     )
+    import_pages()
     loop = asyncio.get_running_loop()
     loop.call_later(WARM_UP_SECONDS, threading.Thread(target=preload, daemon=True, name="preload").start)
     link = _announce()
