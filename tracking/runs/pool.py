@@ -12,7 +12,6 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
-import psutil
 from joblib import cpu_count
 
 from tracking.errors import InputError
@@ -24,7 +23,6 @@ KEPT_JOBS = 128
 WARM_WORKERS = 3
 GRACE_SECONDS = 2.0
 """How long a cancelled job may take to stop before its worker is killed."""
-LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -38,10 +36,8 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            process_group=0,  # Ctrl-C is for the server alone.
+            start_new_session=True,  # Ctrl-C is for the server alone.
         )
-        with suppress(psutil.Error):  # So that pages stay quick while every core works.
-            psutil.Process(self.process.pid).nice(LOW_PRIORITY)
         self.job: Job | None = None
         self.cold = list(COMPILED)
 
