@@ -89,7 +89,7 @@ class Visitor:
             element = message.delta.new_element
             self.errors += element.HasField("exception")
             if element.bidi_component.component_name == "tracklens_player":
-                self.player = json.loads(element.bidi_component.json) | {"id": element.bidi_component.id}
+                self.player = json.loads(element.bidi_component.json)["content"] | {"id": element.bidi_component.id}
             if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return
 
