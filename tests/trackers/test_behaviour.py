@@ -200,6 +200,15 @@ def test_a_target_that_comes_back_far_away_is_found_by_roaming(name):
     assert last_step(roam_after=0).status is Status.LOST
 
 
+def test_clutter_that_scores_well_but_does_not_stand_out_is_not_taken_for_the_lost_target():
+    absent = np.isnan(demo("leaving")[1][:, 0])
+    refusals = [
+        [check.name for check in internals.checks if check.test == "found" and not check.passed]
+        for internals in history("mkb", scene="leaving", stop=np.flatnonzero(absent)[-1])
+    ]
+    assert ["lead"] in refusals
+
+
 @BOTH
 def test_a_twin_beside_the_target_lowers_the_confidence(name):
     frames, truth = demo("walk")
