@@ -200,13 +200,29 @@ def test_a_target_that_comes_back_far_away_is_found_by_roaming(name):
     assert last_step(roam_after=0).status is Status.LOST
 
 
-def test_clutter_that_scores_well_but_does_not_stand_out_is_not_taken_for_the_lost_target():
-    absent = np.isnan(demo("leaving")[1][:, 0])
-    refusals = [
-        [check.name for check in internals.checks if check.test == "found" and not check.passed]
-        for internals in history("mkb", scene="leaving", stop=np.flatnonzero(absent)[-1])
-    ]
-    assert ["lead"] in refusals
+@BOTH
+def test_a_distant_match_that_does_not_stand_out_is_not_taken_for_the_lost_target(name):
+    frames, truth = demo("walk")
+    x, y, w, h = truth[0].round().astype(int)
+    blank = np.full_like(frames[0], 90)
+    twins = blank.copy()
+    twins[y : y + h, x + 2 * w : x + 4 * w] = np.tile(frames[0][y : y + h, x : x + w], (1, 2, 1))
+
+    def is_found(**parameters):
+        tracker = tracking.create(name, **parameters)
+        tracker.init(frames[0], truth[0])
+        tracker.update(blank)
+        return Event.RECOVERY in tracker.update(twins).events
+
+    assert is_found(found_lead=0)
+    assert not is_found()
+
+
+@BOTH
+def test_a_lost_target_is_never_reported_with_confidence(name):
+    _, *later = history(name, stop=4, lost_below=1.5, recovery=False)
+    assert later[-1].step.status is Status.LOST
+    assert later[-1].step.confidence <= 0.5
 
 
 @BOTH

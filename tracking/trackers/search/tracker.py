@@ -91,6 +91,8 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         search = sighting.searches[-1]
         confidence = self.course.confidence(search, settings)
         status = self.judge(sighting, confidence)
+        if status is Status.LOST:
+            confidence /= 2  # However well the box stands out, a lost target is more likely elsewhere.
         trusted = not sighting.held and max(search.strength, 0) >= settings.pause_below
         lesson = self.learn(search, random) if settings.learning and trusted else self.pause()
         self.course = self.course.after(search, status, sighting.held, sighting.relocated, settings)
