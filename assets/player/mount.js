@@ -98,8 +98,8 @@ let session = null;
 
 /** Keep the address bar equal to the app's state. */
 export function mountAddress({ data }) {
-  // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
   if (!session) preloadPlotly(data.plotly);
+  // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
   session ??= data.session;
   if (session === data.session) replaceQuery(data.query);
   else location.reload();
