@@ -10,13 +10,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tracking.errors import InputError
 from tracking.geometry import Boxes, Frame
 
 DEFAULT_FPS = 30.0
 SCENE_PREFIXES = ("demo:", "scene:")
+UNLABELLED = "?"
 
 
 def digest_of(*parts: object) -> str:
@@ -54,6 +55,11 @@ class Reader(ABC):
     stretch: tuple[float, float] = (1.0, 1.0)
     """The shown width and height over the stored ones, where pixels are not square."""
 
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """Each frame's seconds since the first, (count,). A reader that has timestamps gives those."""
+        return np.arange(self.count) / self.fps
+
     @abstractmethod
     def read(self, index: int) -> Frame:
         """Frame `index`, as an array that the caller owns. Safe to call from several threads."""
@@ -69,6 +75,11 @@ class Sequence:
         self.id = ""
         """The library's name for this sequence, if it came from there."""
         self.truth: Boxes | None = reader.truth
+        """(N, 4), with NaN where the target is absent or the frame is unlabelled."""
+        self.labelled: NDArray[np.bool_] = np.full(reader.count, reader.truth is not None)
+        """(N,): the frame has a true box, or the target is known to be absent."""
+        self.estimated = False
+        """Whether the truth is a path that trackers made from key frames."""
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -97,6 +108,11 @@ class Sequence:
         """Identifies the pixels and the range, but not the ground truth."""
         return digest_of(self.reader.digest, self.start, self.stop)
 
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """Each frame's seconds in the source clip, (N,)."""
+        return self.reader.times[self.start : self.stop]
+
     def trim(self, start: int = 0, stop: int | None = None) -> "Sequence":
         """The frames from `start` up to, but not including, `stop`, numbered from 0 again."""
         start, stop = int(start), len(self) if stop is None else int(stop)
@@ -105,14 +121,27 @@ class Sequence:
                 f"Frames {start} to {stop - 1} are no part of {self.name}, which has 0 to {len(self) - 1}."
             )
         truth = None if self.truth is None else self.truth[start:stop]
-        return self.changed(start=self.start + start, stop=self.start + stop, truth=truth, id="")
+        labelled = self.labelled[start:stop]
+        return self.changed(start=self.start + start, stop=self.start + stop, truth=truth, labelled=labelled, id="")
 
-    def with_truth(self, boxes: ArrayLike | None) -> "Sequence":
-        """The same frames with other ground truth: one row a frame, or None."""
-        truth = None if boxes is None else clean_boxes(boxes)
-        if truth is not None and len(truth) != len(self):
+    def with_truth(
+        self, boxes: ArrayLike | None, labelled: ArrayLike | None = None, estimated: bool = False
+    ) -> "Sequence":
+        """The same frames with other ground truth: one row a frame, or None.
+
+        A row of NaN says that the target is absent. Rows where `labelled` is False say nothing, and become NaN.
+        """
+        if boxes is None:
+            return self.changed(truth=None, labelled=np.zeros(len(self), bool), estimated=False)
+        truth = clean_boxes(boxes)
+        if len(truth) != len(self):
             raise InputError(f"The ground truth has {len(truth)} rows, but {self.name} has {len(self)} frames.")
-        return self.changed(truth=truth)
+        known = np.ones(len(self), bool) if labelled is None else np.array(labelled)
+        if known.shape != (len(self),) or not np.isin(known, (0, 1)).all():
+            raise InputError(f"labelled must be one True or False for each of the {len(self)} frames.")
+        known = known.astype(bool)
+        truth[~known] = np.nan
+        return self.changed(truth=truth, labelled=known, estimated=bool(estimated))
 
     def changed(self, **attributes: Any) -> "Sequence":
         """A copy with other values of some attributes."""
@@ -127,9 +156,12 @@ class Sequence:
         ref = SequenceRef(self.reader.source, self.name, self.fingerprint, self.start, self.stop, self.id)
         if self.truth is None:
             return ref if own is None else replace(ref, truth="")
-        if own is not None and np.array_equal(own[self.start : self.stop], self.truth, equal_nan=True):
+        plain = self.labelled.all() and not self.estimated
+        if plain and own is not None and np.array_equal(own[self.start : self.stop], self.truth, equal_nan=True):
             return ref
-        return replace(ref, truth=" ".join(",".join(map(repr, row)) for row in self.truth.tolist()))
+        rows = zip(self.truth.tolist(), self.labelled, strict=True)
+        text = " ".join(",".join(map(repr, row)) if known else UNLABELLED for row, known in rows)
+        return replace(ref, truth=text, estimated=self.estimated)
 
 
 @dataclass(frozen=True)
@@ -143,7 +175,8 @@ class SequenceRef:
     stop: int
     id: str = ""
     truth: str | None = field(default=None, repr=False)
-    """Boxes as "x,y,w,h x,y,w,h …". None stands for the reader's own."""
+    """Boxes as "x,y,w,h x,y,w,h …", with "?" for an unlabelled frame. None stands for the reader's own."""
+    estimated: bool = False
 
     def open(self) -> Sequence:
         from tracking.sequences.sources import open_reader
@@ -156,7 +189,9 @@ class SequenceRef:
         sequence = Sequence(reader).trim(self.start, self.stop).changed(name=self.name, id=self.id)
         if self.truth is None:
             return sequence
-        return sequence.with_truth([row.split(",") for row in self.truth.split()] or None)
+        rows = self.truth.split()
+        boxes = [["nan"] * 4 if row == UNLABELLED else row.split(",") for row in rows]
+        return sequence.with_truth(boxes or None, [row != UNLABELLED for row in rows], self.estimated)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
