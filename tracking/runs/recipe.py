@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 from tracking.errors import InputError
 from tracking.geometry import Box, start_box
 from tracking.sequences import Sequence, SequenceRef
+from tracking.trackers.entry import IMPORTED, Entry
 from tracking.trackers.parameters import Parameters, Value
-from tracking.trackers.registry import IMPORTED, Entry, lookup
+from tracking.trackers.registry import lookup
 
 Changes = tuple[tuple[str, Value], ...]
 

@@ -6,7 +6,8 @@ from functools import cache as memoize
 import numpy as np
 
 from tracking.runs import cache
-from tracking.trackers.registry import MKB, WMIL, create
+from tracking.trackers.builtin import MKB, WMIL
+from tracking.trackers.registry import create
 
 COMPILED = (MKB.name, WMIL.name)
 FRAMES = 12

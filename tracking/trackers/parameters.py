@@ -41,6 +41,8 @@ class Declaration:
     """Folded away in the app."""
     fixed: bool = False
     """Shapes the stored model, so it cannot change in the middle of a run."""
+    part: str = ""
+    """For a parameter of an optional part: "name" of the switch that adds the part, or "name=choice"."""
     off: Value | None = None
     """For an extension of the paper's method, the value that switches it off."""
 
@@ -116,6 +118,16 @@ class Parameters:
             raise InputError(f"This tracker has no parameter {name!r}. {hint}")
         checked: dict[str, Any] = {name: declarations[name].read(value) for name, value in changes.items()}
         return dataclasses.replace(self, **checked)
+
+    def in_use(self) -> dict[str, Declaration]:
+        """The declarations, less those of parts that these settings leave out."""
+        declarations = self.declarations()
+
+        def used(name: str) -> bool:
+            switch, _, choice = declarations[name].part.partition("=")
+            return not switch or (getattr(self, switch) == (choice or True) and used(switch))
+
+        return {name: declared for name, declared in declarations.items() if used(name)}
 
     def values(self) -> dict[str, Value]:
         return dataclasses.asdict(self)

@@ -7,9 +7,11 @@ from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracking.errors import InputError
-from tracking.geometry import Box, Frame, start_box
+from tracking.geometry import Box, Boxes, Frame, start_box
+from tracking.trackers.advice import Advice
 from tracking.trackers.parameters import Parameters
 from tracking.trackers.threads import one_thread
 
@@ -52,6 +54,16 @@ class Step:
     """A few numbers that a run keeps for its timelines."""
 
 
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The boxes that went into one update of a model."""
+
+    frames: NDArray[np.intp]
+    """(N,): the frame that each was cut from."""
+    boxes: Boxes
+    positive: NDArray[np.bool_]
+
+
 @dataclass(frozen=True)
 class Internals:
     """What a tracker computed on one frame. The papers' trackers extend it."""
@@ -63,6 +75,16 @@ class Internals:
     def box(self) -> Box:
         return self.step.box
 
+    @property
+    def candidates(self) -> Boxes | None:
+        """Every box that the tracker scored on this frame, if it says."""
+        return None
+
+    @property
+    def learned_from(self) -> Examples | None:
+        """What the model was updated with at the end of this frame, if it was and the tracker says."""
+        return None
+
 
 class Tracker(ABC, Generic[P]):
     """Subclasses write `start` and `advance`, and draw random numbers only from the generator they are given.
@@ -73,6 +95,8 @@ class Tracker(ABC, Generic[P]):
     parameters_type: ClassVar[type[Parameters]] = Parameters
     checkpoints: ClassVar[bool] = True
     """False for a tracker that cannot be pickled."""
+    advice: ClassVar[tuple[Advice, ...]] = ()
+    """What to try first for each cause of drift."""
 
     def __init__(self, parameters: P, seed: int = 0) -> None:
         if not isinstance(seed, int | np.integer) or seed < 0:
@@ -91,6 +115,15 @@ class Tracker(ABC, Generic[P]):
     @abstractmethod
     def advance(self, frame: Frame, random: np.random.Generator) -> Step | Internals:
         """Find the target in the next frame."""
+
+    def score(self, frame: Frame, boxes: Boxes) -> NDArray[np.floating[Any]]:
+        """Optional: the (N,) scores of (N, 4) boxes on any frame, under the present model, which must not change."""
+        raise NotImplementedError
+
+    @classmethod
+    def scores(cls) -> bool:
+        """Whether the tracker has a `score`."""
+        return cls.score is not Tracker.score
 
     def init(self, frame: Frame, box: Iterable[float], index: int = 0) -> Step:
         """Start from `box`. `index` is the frame's number, for a restart in the middle of a run."""

@@ -13,6 +13,7 @@ from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.training import Training, train
 from tracking.trackers.protocol import Event
+from tracking.trackers.protocol import Examples as Learned
 from tracking.trackers.search.negatives import wrong_scales
 from tracking.trackers.search.particles import disc
 from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
@@ -25,6 +26,14 @@ from tracking.trackers.search.tracker import Lesson, SearchTracker
 class MkbInternals(SearchInternals[MkbModel, MkbView]):
     training: Training | None
     """The update made at the end of this frame, if there was one."""
+
+    @property
+    def learned_from(self) -> Learned | None:
+        if not (self.examples and Event.UPDATE in self.step.events):
+            return None
+        parts = [(each.frames, boxes_of(each.poses), each.labels > 0) for each in self.model.queue]
+        parts.append((np.full(len(self.examples.poses), self.index), self.examples.boxes, self.examples.positive))
+        return Learned(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):

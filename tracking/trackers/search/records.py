@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.geometry import Box, Boxes, Frame
+from tracking.trackers.protocol import Examples as Learned
 from tracking.trackers.protocol import Internals
 from tracking.trackers.search.parameters import SearchParameters
 from tracking.trackers.search.particles import Particles
@@ -170,6 +171,15 @@ class SearchInternals(Internals, Generic[M, V]):
     @property
     def search(self) -> Search[V]:
         return self.searches[-1]
+
+    @property
+    def candidates(self) -> Boxes:
+        return np.concatenate([each.boxes for search in self.searches for each in search.passes])
+
+    @property
+    def learned_from(self) -> Learned | None:
+        examples = self.examples
+        return examples and Learned(np.full(len(examples.poses), self.index), examples.boxes, examples.positive)
 
     def view_of(self, pose: Pose) -> View:
         """This frame's own view if it holds the pose, or else the same model's view around the pose."""

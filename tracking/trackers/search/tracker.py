@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from tracking.geometry import Box, Frame
+from tracking.geometry import Box, Boxes, Frame
 from tracking.trackers.protocol import Event, Status, Step, Tracker
 from tracking.trackers.search.course import Course
 from tracking.trackers.search.flow import Glimpse, carried
@@ -98,6 +98,17 @@ class SearchTracker(Tracker[P], Generic[P, M, V]):
         self.course = self.course.after(search, status, sighting.held, sighting.relocated, settings)
         step = Step(box_of(self.course.pose), confidence, status, float(self.course.pose[4]))
         return self._finish(frame, step, sighting, lesson)
+
+    def score(self, frame: Frame, boxes: Boxes) -> Floats:
+        poses = np.array([pose_of(Box(*box)) for box in boxes]).reshape(-1, 5)
+        scores, left = np.empty(len(poses)), np.ones(len(poses), bool)
+        while left.any():
+            first = poses[left.argmax()]
+            near = left & (np.hypot(*(poses[:, :2] - first[:2]).T) <= size_of(first))
+            near &= np.abs(np.log(poses[:, 2:4] / first[2:4])).max(axis=1) < 0.2
+            scores[near] = self.model.view(frame, first, 1.0).score(poses[near])
+            left &= ~near
+        return scores
 
     def change(self, /, **changes: object) -> None:
         super().change(**changes)
