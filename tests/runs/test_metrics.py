@@ -47,6 +47,23 @@ def test_a_missing_box_is_a_miss():
     assert (scores["precision"], scores["success_rate"], scores["mean_overlap"]) == (0.5, 0.5, 0.5)
 
 
+@pytest.mark.parametrize("missing", [ABSENT, (np.inf, 0, 10, 10)])
+def test_giving_up_never_wins_on_centre_error(missing):
+    truth = [(0, 0, 10, 10)] * 2
+    far = metrics.summary([(9000, 0, 10, 10)] * 2, truth)
+    assert metrics.summary([truth[0], missing], truth)["center_error"] > far["center_error"]
+
+
+def test_a_score_says_what_it_rests_on(clip):
+    assert metrics.basis(clip) == "OTB protocol, 50 frames"
+    sparse = clip.with_truth(clip.truth, np.arange(50) % 5 == 0)
+    assert metrics.basis(sparse) == "OTB protocol, 10 of 50 frames"
+    boxes = np.where(sparse.labelled[:, None], clip.truth, 1)
+    assert metrics.summary(boxes, sparse.truth)["success_rate"] == 1
+    assert metrics.basis(clip.with_truth(clip.truth, estimated=True)).startswith("An estimate")
+    assert metrics.basis(clip.with_truth(None)) == ""
+
+
 @pytest.mark.parametrize("truth", [None, [ABSENT]])
 def test_there_are_no_metrics_without_truth(truth):
     assert metrics.summary([(0, 0, 10, 10)], truth) == {}
