@@ -1,6 +1,7 @@
 from . import figures as figures
 from .analysis.comparison import compare as compare
 from .analysis.noise import summarize as summarize
+from .analysis.paths.path import annotate as annotate
 from .analysis.sweeps import benchmark as benchmark
 from .analysis.sweeps import sweep as sweep
 from .errors import InputError as InputError
