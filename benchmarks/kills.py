@@ -19,7 +19,7 @@ import psutil
 import tracking
 from benchmarks.common import Context, Figure
 from tracking.runs import History, Recipe, cached_run, run_recipe, start_run
-from tracking.sequences import Library, Sequence
+from tracking.sequences import Library
 
 KILLS, LONGEST_LIFE = 50, 1.0
 
@@ -45,8 +45,8 @@ def measure(context: Context) -> Iterator[Figure]:
     yield Figure("Workers that outlive the server", "library", title, survivors, "", 0)
 
 
-def _truth(sequence: Sequence, number: int) -> np.ndarray:
-    return np.tile([100.0 + number % 50, 50, 30, 60], (len(sequence), 1))
+def _box(number: int) -> tracking.Box:
+    return tracking.Box(100 + number % 50, 50, 30, 60)
 
 
 def _work(video: Path, owner: str) -> None:
@@ -56,11 +56,11 @@ def _work(video: Path, owner: str) -> None:
             [entry] = library.add([(video.name, stream)])
         print(json.dumps(["upload", entry.id, number]), flush=True)
         sequence = library.open(entry.id)
-        recipe = Recipe.of(sequence, "pf", _truth(sequence, number)[0], seed=random.randrange(2**32))
+        recipe = Recipe.of(sequence, "pf", _box(number), seed=random.randrange(2**32))
         history.add(recipe)
         print(json.dumps(["recipe", recipe.key, number]), flush=True)
         job = start_run(recipe, owner)
-        library.save_truth(entry.id, _truth(sequence, number))
+        library.set_key(entry.id, 1, _box(number))
         print(json.dumps(["truth", entry.id, number]), flush=True)
         job.wait(0.03)
 
@@ -96,8 +96,8 @@ def _is_kept(owner: str, kind: str, name: str, number: int) -> bool:
     if kind == "recipe":
         return History(owner).get(name) is not None
     with suppress(tracking.InputError):
-        sequence = Library(owner, None).open(name)
-        return kind == "upload" or np.array_equal(sequence.truth, _truth(sequence, number))  # type: ignore[arg-type]
+        keys = Library(owner, None).target(name).keys
+        return kind == "upload" or keys == {1: _box(number)}
     return False
 
 

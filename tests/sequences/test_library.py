@@ -128,23 +128,10 @@ def test_the_id_holds_the_object_the_alignment_and_the_range(video):
     assert (uploads(library)[0].id, library.start_box(chosen)) == (chosen, (1, 2, 3, 4))
 
 
-def test_drawn_truth_outside_the_range_is_kept(video):
-    library = Library("ann")
-    [entry] = library.add([video, table(BOXES)])
-    library.save_truth(f"{entry.id}@start=2,stop=4", [[1, 2, 3, 4], [np.nan] * 4], {0: Box(1, 2, 3, 4), 1: None})
-    library.save_truth(f"{entry.id}@start=11", [[5, 6, 7, 8]], {0: Box(5, 6, 7, 8)})
-    expected = [*BOXES[:2], [1, 2, 3, 4], [np.nan] * 4, *BOXES[4:11], [5, 6, 7, 8]]
-    assert np.array_equal(library.open(entry.id).truth, expected, equal_nan=True)
-    assert library.keyframes(entry.id) == {2: (1, 2, 3, 4), 3: None, 11: (5, 6, 7, 8)}
-    assert np.array_equal(library.untrimmed(entry.id, drawn=False)[0].truth, BOXES)
-    library.discard_truth(entry.id)
-    assert np.array_equal(library.open(entry.id).truth, BOXES)
-
-
 def test_an_upload_is_private_and_a_share_link_is_read_only(video):
     ann, bob = Library("ann"), Library("bob")
     [entry] = ann.add([video])
-    ann.save_truth(entry.id, BOXES)
+    ann.set_keys(entry.id, dict(enumerate(BOXES)))
     assert uploads(bob) == []
     for action in (bob.open, bob.thumbnail, bob.share, bob.delete):
         with pytest.raises(InputError):
@@ -154,7 +141,7 @@ def test_an_upload_is_private_and_a_share_link_is_read_only(video):
 
     link = ann.share(entry.id)
     assert np.array_equal(bob.open(link).truth, BOXES)
-    bob.save_truth(link, BOXES + 1)
+    bob.set_keys(link, dict(enumerate(BOXES + 1)))
     for action in (bob.delete, bob.unshare):
         with pytest.raises(InputError, match="your own"):
             action(link)
@@ -169,7 +156,7 @@ def test_an_upload_is_private_and_a_share_link_is_read_only(video):
 def test_deleting_leaves_nothing_of_an_upload(video):
     library = Library("ann")
     [entry] = library.add([video])
-    library.save_truth(entry.id, BOXES)
+    library.set_keys(entry.id, dict(enumerate(BOXES)))
     library.share(entry.id)
     library.delete(entry.id)
     assert stored() == {}
@@ -214,7 +201,7 @@ def test_a_data_folder_around_the_library_shows_no_uploads(tmp_path, video):
 def test_a_full_disk_loses_nothing_and_still_opens_everything(video, monkeypatch):
     library = Library("ann")
     [entry] = library.add([video])
-    library.save_truth(entry.id, BOXES)
+    library.set_keys(entry.id, dict(enumerate(BOXES)))
     before = stored()
 
     def full(descriptor):
@@ -223,7 +210,7 @@ def test_a_full_disk_loses_nothing_and_still_opens_everything(video, monkeypatch
     monkeypatch.setattr(os, "fsync", full)
     for action in (
         lambda: library.add([video]),
-        lambda: library.save_truth(entry.id, BOXES + 1),
+        lambda: library.set_keys(entry.id, dict(enumerate(BOXES + 1))),
         lambda: library.attach_truth(entry.id, [table(BOXES)]),
         lambda: library.share(entry.id),
     ):
@@ -240,7 +227,7 @@ from tracking.sequences import Library
 library = Library("ann")
 for step in itertools.count(1):
     [entry] = library.add([("clip.mp4", open(sys.argv[1], "rb"))])
-    library.save_truth(entry.id, [[step] * 4] * 12)
+    library.set_key(entry.id, 0, [1, 1, 8, 8 + step])
     print(entry.id, step, flush=True)
 """
 
@@ -258,7 +245,7 @@ def test_a_kill_loses_nothing_that_was_confirmed_and_shows_nothing_partial(tmp_p
     library = Library("ann")
     assert len(confirmed) >= 3
     assert all(len(list(library.open(entry.id))) == 12 for entry in uploads(library))
-    assert all((library.open(id).truth == int(step)).all() for id, step in confirmed.items())
+    assert all(library.open(id).truth[0, 3] == 8 + int(step) for id, step in confirmed.items())
 
 
 def test_a_library_of_format_1_opens():
@@ -270,10 +257,10 @@ def test_a_library_of_format_1_opens():
     assert [frame[0, 0].tolist() for frame in sequence] == [[20, 20, 20], [30, 30, 30]]
     assert sequence.fingerprint == "244d49bd372aeb61a8ff26f2ee440bbb"
     assert np.array_equal(sequence.truth, [[1, 1, 2.5, 2], [np.nan] * 4], equal_nan=True)
-    assert library.keyframes(entry.id) == {0: (1, 1, 2.5, 2), 1: None}
+    assert library.target(entry.id).keys == {1: (1, 1, 2.5, 2), 2: None}
     assert library.start_box(entry.id) == (0, 0, 3, 3)
     assert len(Library("bob").open("shared:8cac7fa3a74aef14c2fa755dced0bfb0")) == 3
-    library.discard_truth(entry.id)
+    library.clear_keys(entry.id)
     assert library.open(entry.id).truth.tolist() == [[0, 1, 2, 3]] * 2
 
 

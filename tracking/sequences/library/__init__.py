@@ -2,5 +2,6 @@
 
 from tracking.sequences.library.access import Entry, Library
 from tracking.sequences.library.ids import SequenceId
+from tracking.sequences.library.targets import Target
 
-__all__ = ["Entry", "Library", "SequenceId"]
+__all__ = ["Entry", "Library", "SequenceId", "Target"]

@@ -12,23 +12,18 @@ from numpy.typing import ArrayLike
 
 from tracking.errors import InputError
 from tracking.geometry import Box
-from tracking.sequences.annotations.objects import AnnotatedObject, choose
+from tracking.sequences.annotations.objects import AnnotatedObject
 from tracking.sequences.base import Sequence, digest_of
-from tracking.sequences.files import locate
+from tracking.sequences.files import File, locate
 from tracking.sequences.library import data, uploads
+from tracking.sequences.library.cast import Cast, Place
+from tracking.sequences.library.drawings import Drawing, Edit, Keys
 from tracking.sequences.library.ids import SequenceId
-from tracking.sequences.library.notes import Keyframes, Notes, owner_folder
+from tracking.sequences.library.notes import Notes, owner_folder
 from tracking.sequences.library.records import Incoming, saving
+from tracking.sequences.library.targets import Target
 from tracking.sequences.sources import Clip, open_reader
 from tracking.sequences.thumbnails import cover
-from tracking.sequences.truth import (
-    aligned,
-    counts_differ,
-    from_first_appearance,
-    known_first_frame,
-    objects_in,
-    truth_files,
-)
 
 
 @dataclass(frozen=True)
@@ -38,18 +33,6 @@ class Entry:
     name: str
     kind: str
     summary: str
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where an id leads."""
-
-    source: str
-    notes: list[Notes]
-    """The user's own, then the uploader's where the upload is another's."""
-    name: str = ""
-    clip: Clip | None = None
-    upload: uploads.Upload | None = None
 
 
 class Library:
@@ -73,29 +56,18 @@ class Library:
         return whole.trim(span.start, span.stop).changed(id=id)
 
     def untrimmed(self, id: str, *, drawn: bool = True) -> tuple[Sequence, range]:
-        """All the frames, and the range that the id stands for. Boxes that were `drawn` replace a file's."""
-        key = SequenceId.parse(id)
-        place = self._place(key)
-        sequence = Sequence(place.clip.reader() if place.clip else open_reader(place.source))
-        sequence, span = sequence.changed(name=place.name or sequence.name), range(len(sequence))
-        drawing = self._drawn(place, key) if drawn else None
-        try:
-            if objects := self._objects(place):
-                sequence, span = _with_object(sequence, objects, key)
-        except InputError as error:
-            if not drawing:
-                sequence = sequence.changed(notes=(*sequence.notes, f"The ground truth is not in use. {error}"))
-        if drawing and len(drawing[0]) == len(sequence):
-            sequence = sequence.with_truth(drawing[0])
-        elif drawing:
-            note = f"The boxes drawn on this sequence are not in use: they are for {len(drawing[0])} frames."
-            sequence = sequence.changed(notes=(*sequence.notes, note))
+        """All the frames, and the range that the id stands for."""
+        key, target = SequenceId.parse(id), self.target(id)
+        span = target.given[1]
         start, stop = span.start if key.start is None else key.start, span.stop if key.stop is None else key.stop
-        return sequence, range(start, stop)
+        return target.whole, range(start, stop)
 
     def objects(self, id: str) -> list[AnnotatedObject]:
         """What the sequence's files of ground truth hold."""
-        return self._objects(self._place(SequenceId.parse(id)))
+        return self._place(SequenceId.parse(id)).objects()
+
+    def truth_files(self, id: str) -> list[File]:
+        return self._place(SequenceId.parse(id)).truth_files()
 
     def thumbnail(self, id: str) -> bytes:
         """A small JPEG."""
@@ -155,31 +127,65 @@ class Library:
         """Use these files as a sequence's ground truth, for this user."""
         self._place(SequenceId.parse(id)).notes[0].attach(files)
 
-    def save_truth(self, id: str, boxes: ArrayLike, keyframes: Mapping[int, Box | None] | None = None) -> None:
-        """Keep boxes that the user drew, one for each frame of the id's range. Those outside it stay as they are."""
-        key, (whole, span) = SequenceId.parse(id), self.untrimmed(id)
-        place = self._place(key)
-        truth = np.full((len(whole), 4), np.nan) if whole.truth is None else whole.truth.copy()
-        truth[span.start : span.stop] = whole.trim(span.start, span.stop).with_truth(boxes).truth
-        earlier = drawn[1] if (drawn := self._drawn(place, key)) else {}
-        kept = {frame: box for frame, box in earlier.items() if frame not in span}
-        place.notes[0].draw(
-            key.target, truth, kept | {span.start + frame: box for frame, box in (keyframes or {}).items()}
-        )
+    def targets(self, id: str) -> list[Target]:
+        """The clip's targets: a file's objects, or else its one own target, and then those that were added."""
+        return self._cast(id).listed()
 
-    def keyframes(self, id: str) -> Keyframes:
-        key, (_, span) = SequenceId.parse(id), self.untrimmed(id)
-        drawn = self._drawn(self._place(key), key)
-        return {frame - span.start: box for frame, box in drawn[1].items() if frame in span} if drawn else {}
+    def target(self, id: str) -> Target:
+        return self._cast(id).chosen()
+
+    def add_target(self, id: str, name: str = "") -> str:
+        """Gives the new target's id."""
+        return self._cast(id).add(name)
+
+    def rename_target(self, id: str, name: str) -> None:
+        self._cast(id).rename(name)
+
+    def remove_target(self, id: str) -> None:
+        self._cast(id).remove()
+
+    def set_key(self, id: str, frame: int, box: Iterable[float] | None) -> None:
+        """Say where the id's target is on a frame of the source. None says that it is not visible."""
+        self.set_keys(id, {frame: box})
+
+    def set_keys(self, id: str, keys: Mapping[int, Iterable[float] | None]) -> None:
+        """Several keys as one step."""
+        self._cast(id).set_keys(keys)
+
+    def remove_key(self, id: str, frame: int) -> None:
+        self._cast(id).change(lambda drawing: drawing.edited(Edit({}, (int(frame),))))
+
+    def clear_keys(self, id: str) -> None:
+        self._cast(id).change(lambda drawing: drawing.edited(Edit({}, tuple(drawing.keys))))
+
+    def undo(self, id: str) -> int | None:
+        """Gives the frame that it changed, as `redo` does."""
+        return self._cast(id).change(Drawing.undone)
+
+    def redo(self, id: str) -> int | None:
+        return self._cast(id).change(Drawing.redone)
+
+    def keep_path(
+        self, id: str, anchors: Keys, boxes: ArrayLike, sure: ArrayLike, review: Iterable[int] = (), start: int = 0
+    ) -> None:
+        """Keep what was computed from `anchors` for the frames from `start` on, wherever those anchors still stand."""
+        self._cast(id).keep(anchors, boxes, sure, review, start)
+
+    def save_truth(self, id: str, boxes: ArrayLike, keyframes: Keys) -> None:
+        self.clear_keys(id)
+        self.set_keys(id, keyframes)
+
+    def keyframes(self, id: str) -> Keys:
+        return dict(self.target(id).keys)
 
     def has_drawn_truth(self, id: str) -> bool:
-        key = SequenceId.parse(id)
-        return self._place(key).notes[0].drawn(key.target) is not None
+        return bool(self.target(id).keys)
 
-    def discard_truth(self, id: str) -> None:
-        """Forget the drawn boxes, so that the sequence's own ground truth applies again."""
+    discard_truth = clear_keys
+
+    def _cast(self, id: str) -> Cast:
         key = SequenceId.parse(id)
-        self._place(key).notes[0].erase(key.target)
+        return Cast(key, self._place(key))
 
     def _place(self, key: SequenceId) -> Place:
         if key.kind in ("demo", "scene"):
@@ -206,15 +212,6 @@ class Library:
             return found
         raise InputError("Only your own uploads can be shared or deleted.")
 
-    def _objects(self, place: Place) -> list[AnnotatedObject]:
-        files = next(filter(None, (notes.attached() for notes in place.notes)), [])
-        if not files and place.upload:
-            files = [locate(place.upload.files / name) for name in place.upload.truth]
-        return objects_in(files or (truth_files(place.clip) if place.clip else []))
-
-    def _drawn(self, place: Place, key: SequenceId) -> tuple[np.ndarray, Keyframes] | None:
-        return next(filter(None, (notes.drawn(key.target) for notes in place.notes)), None)
-
     def _keys_of(self, upload: uploads.Upload) -> list[SequenceId]:
         numbers = [f"/{number}" for number in range(len(upload.clips))] if upload.clips[1:] else [""]
         return [SequenceId("upload", upload.id + number) for number in numbers]
@@ -229,15 +226,3 @@ class Library:
         with suppress(InputError):
             options = Notes(self._owner, str(key)).choice().get("options", "")
         return Entry(f"{key}@{options}" if options else str(key), name, key.kind, summary)
-
-
-def _with_object(sequence: Sequence, objects: list[AnnotatedObject], key: SequenceId) -> tuple[Sequence, range]:
-    """Apply the id's object and alignment, or say which of them is still to be chosen."""
-    if key.target is None and objects[1:]:
-        raise InputError(f"It has {len(objects)} objects. Choose one on the Sequences page.")
-    found = choose("It", objects, key.target)
-    if key.first is None and known_first_frame(sequence, found) is None:
-        raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
-    sequence, span = aligned(sequence, found, key.first, key.origin)
-    name = f"{sequence.name}.{found.id}" if objects[1:] else sequence.name
-    return sequence.changed(name=name), from_first_appearance(sequence, span)

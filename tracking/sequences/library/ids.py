@@ -7,7 +7,8 @@ from urllib.parse import quote, unquote
 from tracking.errors import InputError
 
 KINDS = ("demo", "scene", "data", "upload", "shared")
-OPTIONS = ("target", "first", "origin", "start", "stop")
+OPTIONS = ("target", "first", "origin", "columns", "start", "stop")
+TEXT_OPTIONS = ("target", "columns")
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class SequenceId:
     first: int | None = None
     """The frame that the ground truth's first row belongs to."""
     origin: int | None = None
+    columns: str | None = None
+    """What the columns of the ground truth's table are."""
     start: int | None = None
     stop: int | None = None
 
@@ -28,7 +31,7 @@ class SequenceId:
         try:
             pairs = dict(option.split("=") for option in options.split(",") if option)
             values: dict[str, Any] = {
-                key: unquote(value) if key == "target" else int(value) for key, value in pairs.items()
+                key: unquote(value) if key in TEXT_OPTIONS else int(value) for key, value in pairs.items()
             }
             if kind in KINDS:
                 return cls(kind, unquote(path, errors="surrogateescape"), **values)

@@ -1,23 +1,23 @@
-"""What one user has added to one sequence: a choice of object and range, files of ground truth, drawn boxes."""
+"""What one user has added to one sequence: a choice of object and range, files of ground truth, its targets."""
 
 import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tracking.geometry import Box, Boxes
-from tracking.sequences.base import digest_of
+from tracking.geometry import Box
+from tracking.sequences.base import Reader, digest_of
 from tracking.sequences.files import DiskFile, File
-from tracking.sequences.library.records import Incoming, read_record, write_files, write_record
+from tracking.sequences.library.drawings import Drawing
+from tracking.sequences.library.paths import KeptPath
+from tracking.sequences.library.records import Incoming, locked, read_record, write_files, write_record
 from tracking.sequences.truth import objects_in
 from tracking.storage import library_folder
 
 Keyframes = dict[int, Box | None]
-"""None marks the target as absent."""
 
 
 def owner_folder(owner: str) -> Path:
@@ -59,20 +59,24 @@ class Notes:
         for file in earlier:
             file.path.unlink(missing_ok=True)
 
-    def drawn(self, target: str | None) -> tuple[Boxes, Keyframes] | None:
-        """Boxes and key frames over the untrimmed sequence."""
-        if not (record := read_record(self._drawn_path(target))):
-            return None
-        boxes = np.array([row or [np.nan] * 4 for row in record["boxes"]], float)
-        return boxes, {int(frame): box and Box(*box) for frame, box in record["keyframes"].items()}
+    def drawings(self) -> dict[str | None, Drawing]:
+        earlier = [Drawing.from_first_release(read_record(path)) for path in self.folder.glob("drawn*.json")]
+        current = [Drawing.from_record(read_record(path)) for path in self.folder.glob("target-*.json")]
+        return {drawing.target: drawing for drawing in earlier + current}
 
-    def draw(self, target: str | None, boxes: Boxes, keyframes: Keyframes) -> None:
-        rows = [row.tolist() if np.isfinite(row).all() else None for row in boxes]
-        keys = {str(frame): None if box is None else [*map(float, box)] for frame, box in sorted(keyframes.items())}
-        write_record(self._drawn_path(target), subject=self.subject, target=target, boxes=rows, keyframes=keys)
+    def draw(self, drawing: Drawing) -> None:
+        write_record(self._file("target", drawing.target), subject=self.subject, **vars(drawing))
 
-    def erase(self, target: str | None) -> None:
-        self._drawn_path(target).unlink(missing_ok=True)
+    def path(self, target: str | None, reader: Reader) -> KeptPath | None:
+        """The path kept for a target, if it was made on these pixels."""
+        record = read_record(self._file("path", target))
+        return KeptPath.from_record(record) if record.get("pixels") == reader.digest else None
 
-    def _drawn_path(self, target: str | None) -> Path:
-        return self.folder / ("drawn.json" if target is None else f"drawn-{digest_of(target)}.json")
+    def keep(self, target: str | None, reader: Reader, path: KeptPath) -> None:
+        write_record(self._file("path", target), subject=self.subject, pixels=reader.digest, **path.to_record())
+
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.folder)
+
+    def _file(self, kind: str, target: str | None) -> Path:
+        return self.folder / f"{kind}-{digest_of(target)}.json"

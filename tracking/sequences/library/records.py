@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from filelock import FileLock
+
 from tracking import limits
 from tracking.errors import InputError
 from tracking.sequences.files import CHUNK, is_clutter, path_parts
@@ -26,6 +28,13 @@ def saving() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"This could not be saved: {error.strerror}. What was stored before is unchanged.") from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Lets one thread or process at a time read, change and write a folder's records."""
+    with saving(), FileLock(folder / "lock"):
+        yield
 
 
 def read_record(path: Path) -> dict[str, Any]:

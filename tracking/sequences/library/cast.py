@@ -1,0 +1,202 @@
+"""All the targets of one clip as one user sees them, and the operations that change them."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tracking import limits
+from tracking.errors import InputError
+from tracking.geometry import start_box
+from tracking.sequences.annotations.objects import AnnotatedObject, choose
+from tracking.sequences.base import Reader, Sequence, clean_boxes
+from tracking.sequences.files import File, locate
+from tracking.sequences.library.drawings import Drawing, Edit, Keys
+from tracking.sequences.library.ids import SequenceId
+from tracking.sequences.library.notes import Notes
+from tracking.sequences.library.paths import SURE, UNSURE, KeptPath
+from tracking.sequences.library.targets import COLORS, Target
+from tracking.sequences.library.uploads import Upload
+from tracking.sequences.sources import Clip, open_reader
+from tracking.sequences.truth import (
+    aligned,
+    counts_differ,
+    from_first_appearance,
+    known_first_frame,
+    objects_in,
+    truth_files,
+)
+
+LONGEST_NAME = 80
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an id leads."""
+
+    source: str
+    notes: list[Notes]
+    """The user's own, then the uploader's where the upload is another's."""
+    name: str = ""
+    clip: Clip | None = None
+    upload: Upload | None = None
+
+    def truth_files(self) -> list[File]:
+        files = next(filter(None, (notes.attached() for notes in self.notes)), [])
+        if not files and self.upload:
+            files = [locate(self.upload.files / name) for name in self.upload.truth]
+        return files or (truth_files(self.clip) if self.clip else [])
+
+    def objects(self) -> list[AnnotatedObject]:
+        return objects_in(self.truth_files())
+
+    def drawings(self) -> dict[str | None, Drawing]:
+        return {target: drawing for notes in self.notes[::-1] for target, drawing in notes.drawings().items()}
+
+    def path(self, target: str | None, reader: Reader) -> KeptPath:
+        kept = (notes.path(target, reader) for notes in self.notes)
+        return next(filter(None, kept), None) or KeptPath.empty(reader.count)
+
+
+class Cast:
+    def __init__(self, key: SequenceId, place: Place) -> None:
+        self._key, self._place, self._notes = key, place, place.notes[0]
+
+    def listed(self) -> list[Target]:
+        drawings = self._place.drawings()
+        return [self._target(target, drawings) for target in self._order(drawings)]
+
+    def chosen(self) -> Target:
+        """The target that the id names."""
+        only = len(self._objects) == 1 and self._key.target in self._objects
+        return self._target(None if only else self._key.target, self._place.drawings())
+
+    def add(self, name: str) -> str:
+        with self._notes.locked():
+            others = self.listed()
+            numbered = (f"Target {number}" for number in range(len(others) + 1, 2 * len(others) + 2))
+            name = name.strip() or next(free for free in numbered if all(other.name != free for other in others))
+            color = min(COLORS, key=[other.color for other in others].count)
+            drawing = Drawing(f"t{secrets.token_hex(3)}", _checked(name, others), color, time.time())
+            self._notes.draw(drawing)
+        return self._id(drawing.target)
+
+    def rename(self, name: str) -> None:
+        def renamed(drawing: Drawing) -> Drawing:
+            others = [other for other in self.listed() if other.drawing.target != drawing.target]
+            return replace(drawing, name=_checked(name, others))
+
+        self.change(renamed)
+
+    def remove(self) -> None:
+        if not self.chosen().removable:
+            raise InputError("Only a target that was added can be removed. Clear this one's key frames instead.")
+        self.change(lambda drawing: Drawing(drawing.target, drawing.name, added=drawing.added, removed=True))
+
+    def set_keys(self, keys: Mapping[int, Iterable[float] | None]) -> None:
+        clip, checked = self._clip, {}
+        for frame, box in keys.items():
+            if frame not in range(len(clip)):
+                raise InputError(f"{clip.name} has frames 0 to {len(clip) - 1}, not {frame}.")
+            checked[int(frame)] = None if box is None else start_box(box, *clip.size)
+
+        def keyed(drawing: Drawing) -> Drawing:
+            if drawing.frames != len(clip):
+                drawing = replace(drawing, frames=len(clip), keys={}, undo=(), redo=())
+            return drawing.edited(Edit(checked))
+
+        self.change(keyed)
+
+    def change(self, operation: Callable[[Drawing], Drawing]) -> int | None:
+        """Apply an operation to what is stored at this moment, so that no other tab's edit is lost.
+
+        Gives the last frame whose key it changed.
+        """
+        with self._notes.locked():
+            drawing = self.chosen().drawing
+            if drawing.removed:
+                raise InputError(_removal(drawing))
+            if (changed := operation(drawing)) != drawing:
+                self._notes.draw(changed)
+        return max((frame for frame, _ in drawing.keys.items() ^ changed.keys.items()), default=None)
+
+    def keep(self, anchors: Keys, boxes: ArrayLike, sure: ArrayLike, review: Iterable[int], start: int) -> None:
+        rows = clean_boxes(boxes)
+        made = replace(KeptPath.empty(len(self._clip)), anchors=anchors, review=tuple(map(int, review)))
+        made.boxes[start : start + len(rows)] = rows
+        made.states[start : start + len(rows)] = np.where(sure, SURE, UNSURE)
+        with self._notes.locked():
+            target = self.chosen()
+            self._notes.keep(target.drawing.target, self._clip.reader, target.path.updated(made.under(target.anchors)))
+
+    @cached_property
+    def _clip(self) -> Sequence:
+        place = self._place
+        sequence = Sequence(place.clip.reader() if place.clip else open_reader(place.source))
+        return sequence.changed(name=place.name or sequence.name)
+
+    @cached_property
+    def _objects(self) -> dict[str | None, AnnotatedObject]:
+        with suppress(InputError):  # The target's notes give the cause.
+            return {found.id: found for found in self._place.objects()}
+        return {}
+
+    def _order(self, drawings: Mapping[str | None, Drawing]) -> list[str | None]:
+        given = list(self._objects) if len(self._objects) > 1 else [None]
+        drawn = [each for each in drawings.values() if not each.removed and (each.added or each.keys)]
+        return list(dict.fromkeys(given + [each.target for each in sorted(drawn, key=lambda each: each.added)]))
+
+    def _target(self, target: str | None, drawings: Mapping[str | None, Drawing]) -> Target:
+        drawing, found = drawings.get(target) or Drawing(target), self._objects.get(target)
+        name = drawing.name or (f"{found.label or 'Object'} {found.id}" if found else "Target")
+        color = drawing.color or COLORS[list(self._objects).index(target) % len(COLORS) if found else 0]
+        given, path = partial(self._given, drawing), partial(self._place.path, target)
+        return Target(self._id(target), name, color, drawing, given, path)
+
+    def _id(self, target: str | None) -> str:
+        return str(self._key.changed(target=target, start=None, stop=None))
+
+    def _given(self, drawing: Drawing) -> tuple[Sequence, range]:
+        """Ground truth that still needs a choice or a repair is left out, and a note says so."""
+        sequence, notes = self._clip, [_removal(drawing)] * drawing.removed
+        if drawing.added:
+            sequence = sequence.with_truth(None).changed(name=f"{sequence.name}.{drawing.name}")
+        else:
+            try:
+                if objects := self._place.objects():
+                    return _with_object(sequence, objects, self._key.changed(target=drawing.target))
+                if drawing.target is not None:
+                    sequence = sequence.with_truth(None)
+            except InputError as error:
+                notes.append(f"The ground truth is not in use. {error}")
+        return sequence.changed(notes=(*sequence.notes, *notes)), range(len(sequence))
+
+
+def _with_object(sequence: Sequence, objects: list[AnnotatedObject], key: SequenceId) -> tuple[Sequence, range]:
+    """Apply the id's object and alignment, or say which of them is still to be chosen."""
+    if key.target is None and objects[1:]:
+        raise InputError(f"It has {len(objects)} objects. Choose one on the Sequences page.")
+    found = choose("It", objects, key.target)
+    if key.first is None and known_first_frame(sequence, found) is None:
+        raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
+    sequence, span = aligned(sequence, found, key.first, key.origin)
+    name = f"{sequence.name}.{found.id}" if objects[1:] else sequence.name
+    return sequence.changed(name=name), from_first_appearance(sequence, span)
+
+
+def _checked(name: str, others: list[Target]) -> str:
+    if not (name := " ".join(name.split())):
+        raise InputError("A target needs a name.")
+    limits.check("The name", len(name), LONGEST_NAME, "characters")
+    if any(other.name == name for other in others):
+        raise InputError(f"This clip already has a target named {name}.")
+    return name
+
+
+def _removal(drawing: Drawing) -> str:
+    return f"The target {drawing.name} was removed."
