@@ -24,6 +24,11 @@ def cache_folder() -> Path:
     return home() / "cache"
 
 
+def clip_cache(name: str) -> Path:
+    """The part of the cache that is about one clip, and goes when the clip is deleted."""
+    return cache_folder() / f"clip-{name}"
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a draft path that replaces `path` once the block ends, so that no reader sees half a file."""

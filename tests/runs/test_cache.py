@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from joblib._store_backends import FileSystemStoreBackend
 
 import tracking
 from tracking.runs import cache
@@ -61,7 +60,6 @@ def test_a_file_survives_a_clear_while_it_is_written():
     assert cache.file("videos", "key", ".bin", write).read_bytes() == b"whole"
 
 
-@pytest.mark.filterwarnings("ignore:Unable to cache")
 def test_a_full_disk_still_gives_the_run(clip, monkeypatch):
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -69,7 +67,6 @@ def test_a_full_disk_still_gives_the_run(clip, monkeypatch):
     with monkeypatch.context() as patch:
         for name in ("write_bytes", "mkdir", "touch"):
             patch.setattr(Path, name, full)
-        patch.setattr(FileSystemStoreBackend, "_open_item", full)
         run = tracking.track(clip, "pf", seed=21)
         assert run.inspect(40).box == tuple(run.boxes[40])
     assert tracking.runs.cached_run(run.recipe) is None

@@ -2,6 +2,8 @@
 
 Entries live in a `joblib.Memory` store, one folder each. Everything carries a checksum, so a damaged or half-written
 entry counts as missing. Failing to store a value is never an error.
+
+An entry is filed under the `clip` that it is about. One that names no clip goes whenever any clip is deleted.
 """
 
 import hashlib
@@ -11,7 +13,7 @@ import pickle
 import shutil
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -21,7 +23,8 @@ import joblib
 from filelock import FileLock
 
 from tracking.errors import InputError
-from tracking.storage import atomic, cache_folder
+from tracking.sequences import Sequence
+from tracking.storage import atomic, cache_folder, clip_cache
 
 T = TypeVar("T")
 
@@ -30,6 +33,7 @@ TRIM_SECONDS = 300
 BLOCK = 4096
 STAMP = "output.pkl"
 """joblib keeps an entry's value in this file, and evicts by the time of its last use."""
+UNFILED = "*/" + "[0-9a-f]" * 32
 
 
 def limit() -> int:
@@ -42,83 +46,99 @@ def limit() -> int:
 
 
 def size() -> int:
-    return sum(item.size for item in _memory().store_backend.get_items())
+    return sum(item.size for item in _memory().store_backend.get_items()) if cache_folder().exists() else 0
 
 
 def clear() -> None:
     from tracking.runs import jobs
 
     jobs.forget_finished()  # Their results may point into the cache.
-    for entry in cache_folder().glob("*/" + "[0-9a-f]" * 32):
-        shutil.rmtree(entry, ignore_errors=True)
+    forget(path.name.removeprefix(clip_cache("").name) for path in cache_folder().glob(clip_cache("*").name))
 
 
-def value(kind: str, key: object, compute: Callable[[], T]) -> T:
+def forget(clips: Iterable[str]) -> None:
+    """Delete all that is, or might be, about the clips with these digests."""
+    for path in [*map(clip_cache, clips), *cache_folder().glob(UNFILED)]:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def value(kind: str, key: object, compute: Callable[[], T], clip: Sequence | None = None) -> T:
     """The stored value, or else `compute()`, which one process calls while any others wait."""
-    if (found := peek(kind, key)) is not None:
+    if (found := peek(kind, key, clip)) is not None:
         return found
-    with locked(kind, key):
-        if (found := peek(kind, key)) is None:
+    with locked(kind, key, clip):
+        if (found := peek(kind, key, clip)) is None:
             found = compute()
-            put(kind, key, found)
+            put(kind, key, found, clip)
     return found
 
 
-def peek(kind: str, key: object) -> Any:
+def peek(kind: str, key: object, clip: Sequence | None = None) -> Any:
     """The stored value, or None."""
-    entry = folder(kind, key)
+    return load(folder(kind, key, clip) / STAMP)
+
+
+def put(kind: str, key: object, item: object, clip: Sequence | None = None) -> None:
+    store(folder(kind, key, clip) / STAMP, zlib.compress(pickle.dumps(item, pickle.HIGHEST_PROTOCOL), 1))
+
+
+def load(path: Path) -> Any:
+    """The value in one file of an entry, or None."""
     try:
-        found = pickle.loads(zlib.decompress(_memory().store_backend.load_item([kind, entry.name], verbose=0)))
+        found = pickle.loads(zlib.decompress(path.read_bytes()))
     except Exception:  # A damaged pickle can raise anything.
         return None
-    mark_used(entry)
+    mark_used(path.parent)
     return found
 
 
-def put(kind: str, key: object, item: object) -> None:
-    data, entry = zlib.compress(pickle.dumps(item, pickle.HIGHEST_PROTOCOL), 1), folder(kind, key)
+def store(path: Path, packed: bytes) -> None:
+    """Write one file of an entry: a pickle in zlib's format, whose checksum exposes a write that was cut short."""
     with suppress(OSError):
-        _memory().store_backend.dump_item([kind, entry.name], data, verbose=0)
-    note_written(entry, len(data))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(packed)
+        note_written(path.parent, len(packed))
 
 
-def file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -> Path:
+def file(kind: str, key: object, suffix: str, write: Callable[[Path], object], clip: Sequence | None = None) -> Path:
     """The stored file, which `write(path)` makes if it is missing."""
-    if path := peek_file(kind, key, suffix):
+    if path := peek_file(kind, key, suffix, clip):
         return path
-    with locked(kind, key):
-        if path := peek_file(kind, key, suffix):
+    with locked(kind, key, clip):
+        if path := peek_file(kind, key, suffix, clip):
             return path
-        path = folder(kind, key) / f"content{suffix}"
+        path = folder(kind, key, clip) / f"content{suffix}"
         try:
             with atomic(path) as draft:
                 write(draft)
                 note_written(path.parent, draft.stat().st_size)
-            put(kind, key, _checksum(path))
+            put(kind, key, _checksum(path), clip)
             return path
         except FileNotFoundError:
             if path.parent.exists():
                 raise
-    return file(kind, key, suffix, write)  # The cache was cleared meanwhile.
+    if clip is not None:
+        clip.ref.open()  # Refuses a clip that has been deleted.
+    return file(kind, key, suffix, write, clip)  # The cache was cleared meanwhile.
 
 
-def peek_file(kind: str, key: object, suffix: str) -> Path | None:
-    path = folder(kind, key) / f"content{suffix}"
+def peek_file(kind: str, key: object, suffix: str, clip: Sequence | None = None) -> Path | None:
+    path = folder(kind, key, clip) / f"content{suffix}"
     with suppress(OSError):
-        if peek(kind, key) == _checksum(path):
+        if peek(kind, key, clip) == _checksum(path):
             return path
     return None
 
 
-def folder(kind: str, key: object) -> Path:
+def folder(kind: str, key: object, clip: Sequence | None = None) -> Path:
     """Where an entry's files lie. It may vanish at any time."""
-    return cache_folder() / kind / joblib.hash(key)
+    return (cache_folder() if clip is None else clip_cache(clip.reader.digest)) / kind / joblib.hash(key)
 
 
 @contextmanager
-def locked(kind: str, key: object) -> Iterator[None]:
+def locked(kind: str, key: object, clip: Sequence | None = None) -> Iterator[None]:
     """Keep other processes from repeating the same work. Where no lock can be made, the work goes ahead without."""
-    entry = folder(kind, key)
+    entry = folder(kind, key, clip)
     with ExitStack() as stack:
         with suppress(OSError):
             entry.mkdir(parents=True, exist_ok=True)

@@ -88,7 +88,13 @@ class Engine:
         return self.keys[max(frame for frame in self.keys if frame <= index)]
 
     def steps(
-        self, start: int, stop: int, tracker: Tracker[Any] | None = None, save: bool = True, sparse: bool = False
+        self,
+        start: int,
+        stop: int,
+        tracker: Tracker[Any] | None = None,
+        save: bool = True,
+        sparse: bool = False,
+        watched: bool = False,
     ) -> Generator[Stepped, None, None]:
         """Step through frames, from as close before `start` as possible, up to `stop`.
 
@@ -100,23 +106,25 @@ class Engine:
         with closing(_read_ahead(self.sequence, first, stop)) as frames:
             for index, frame in enumerate(frames, first):
                 began = time.thread_time()
-                tracker = self._step(tracker, index, frame)
+                tracker = self._step(tracker, index, frame, watched)
                 seconds = time.thread_time() - began
                 if save and index and index % interval == 0:
                     self._save(tracker)
                 assert tracker.internals
                 yield Stepped(frame, tracker.internals, seconds, tracker)
 
-    def _step(self, tracker: Tracker[Any] | None, index: int, frame: Frame) -> Tracker[Any]:
+    def _step(self, tracker: Tracker[Any] | None, index: int, frame: Frame, watched: bool) -> Tracker[Any]:
         turn = self.turns.get(index)
         if turn and turn.box:
             tracker = self.recipe.entry.load()(self.recipe.parameters_at(index), turn.seed)
+            tracker.watched = watched
             tracker.init(frame, turn.box, index)
             return tracker
         assert tracker
         if turn:
             tracker.change(**turn.parameters)
             tracker.seed = turn.seed
+        tracker.watched = watched
         tracker.update(frame)
         return tracker
 

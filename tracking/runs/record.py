@@ -1,13 +1,14 @@
 """The light record that a run keeps of each frame."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracking.geometry import Box, Boxes
 from tracking.trackers.protocol import Event, Status, Step
+from tracking.trackers.showing import Kind
 
 Vector = NDArray[np.float64]
 
@@ -22,6 +23,7 @@ class Record:
     series: Mapping[str, Vector]
     seconds: Vector
     """The processor time that the tracker took on each frame."""
+    shown_names: Mapping[str, Kind] = field(default_factory=dict)
 
     @classmethod
     def of(cls, timed_steps: Iterable[tuple[Step, float]], count: int) -> "Record":

@@ -46,7 +46,7 @@ def internals_at(engine: Engine, index: int) -> Internals:
     if kept := _internals.take(key):
         _internals.keep(key, kept, megabytes)
         return kept
-    for stepped in engine.steps(index, index + 1, _trackers.take(engine.key)):
+    for stepped in engine.steps(index, index + 1, _trackers.take(engine.key), watched=True):
         passed = stepped.internals.index
         _internals.keep((engine.key_at(passed), passed), stepped.internals, megabytes)
     _trackers.keep(engine.key, stepped.tracker)

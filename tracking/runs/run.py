@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from tracking.runs.replay import internals_at
 from tracking.sequences import Sequence, open_sequence, read_boxes
 from tracking.trackers.parameters import Parameters
 from tracking.trackers.protocol import Event, Internals, Status, Step, Tracker
+from tracking.trackers.showing import Kind
 from tracking.trackers.threads import one_thread
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ class Run:
         self.statuses: tuple[Status, ...] = record.statuses
         self.events: tuple[tuple[Event, ...], ...] = record.events
         self.series: Mapping[str, Vector] = record.series
+        self.shown_names: Mapping[str, Kind] = record.shown_names
         for array in (self.boxes, self.angles, self.confidences, *self.series.values()):
             array.flags.writeable = False
 
@@ -118,13 +121,21 @@ class Run:
         if not self.recipe.entry.inspectable:
             yield from zip(self.sequence.frames(start, stop), map(self.inspect, range(start, stop)), strict=True)
             return
-        with closing(self._engine.steps(start, stop)) as steps:
+        with closing(self._engine.steps(start, stop, watched=True)) as steps:
             yield from ((stepped.frame, stepped.internals) for stepped in steps if stepped.internals.index >= start)
 
     def tracker_at(self, frame: int) -> Tracker[Any]:
         """A tracker of the caller's own, as it was just after this frame."""
         frame = checked_frame(frame, len(self))
         return deque(self._engine.steps(frame, frame + 1), maxlen=1)[0].tracker
+
+    def scorer(self, frame: int) -> Callable[[Boxes], Vector] | None:
+        """Scores boxes on this frame under the model that searched it. None if that model cannot be had."""
+        frame = checked_frame(frame, len(self))
+        if not (self.recipe.entry.inspectable and self.recipe.entry.load().scores()):
+            return None
+        tracker, pixels = self.tracker_at(frame if self.recipe.box_at(frame) else frame - 1), self.sequence[frame]
+        return lambda boxes: np.asarray(tracker.score(pixels, np.asarray(boxes, float).reshape(-1, 4)), float)
 
     def fork(
         self,
@@ -193,8 +204,9 @@ def run_recipe(
         if progress:
             progress(0, len(sequence), None)
         source = parent or (cached_run(recipe.parent, sequence) if recipe.parent else None)
-        with one_thread(), closing(_timed_steps(engine, source, sparse, progress)) as steps:
-            return Record.of(steps, len(sequence))
+        names = dict(source.shown_names) if source else {}
+        with one_thread(), closing(_timed_steps(engine, source, sparse, progress, names)) as steps:
+            return replace(Record.of(steps, len(sequence)), shown_names=names)
 
     return Run(recipe, sequence, cache.value("runs", engine.key, compute))
 
@@ -221,7 +233,7 @@ def run_job(recipe: Recipe) -> jobs.Job | None:
 
 
 def _timed_steps(
-    engine: Engine, parent: Run | None, sparse: bool, progress: Progress | None
+    engine: Engine, parent: Run | None, sparse: bool, progress: Progress | None, names: dict[str, Kind]
 ) -> Generator[tuple[Step, float], None, None]:
     """Each frame's step and time: the parent's up to the fork, and the tracker's from there."""
     count, shared = len(engine.sequence), 0
@@ -229,7 +241,8 @@ def _timed_steps(
         shared = engine.recipe.interventions[-1].frame
         yield from ((parent.record.step(index), parent.record.seconds[index]) for index in range(shared))
     with closing(engine.steps(shared, count, sparse=sparse)) as steps:
-        for _, internals, seconds, _ in steps:
+        for _, internals, seconds, tracker in steps:
+            names.update(tracker.shown_names)
             if progress:
                 progress(max(internals.index + 1, shared), count, internals.step)
             if internals.index >= shared:

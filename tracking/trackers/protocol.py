@@ -1,8 +1,9 @@
 """What every tracker is: `init` on the first frame, then `update` on each one after."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -13,9 +14,14 @@ from tracking.errors import InputError
 from tracking.geometry import Box, Boxes, Frame, start_box
 from tracking.trackers.advice import Advice
 from tracking.trackers.parameters import Parameters
+from tracking.trackers.showing import Kind, kept, kind_of
 from tracking.trackers.threads import one_thread
 
 P = TypeVar("P", bound=Parameters)
+
+NO_BOX = Box(math.nan, math.nan, math.nan, math.nan)
+ROUNDING = 1e-3
+"""How far a confidence may stray past 0 or 1, as a correlation in single precision does."""
 
 
 class Status(StrEnum):
@@ -70,6 +76,12 @@ class Internals:
 
     index: int
     step: Step
+    shown: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """What the tracker passed to `show`, by name."""
+    shown_boxes: Mapping[str, Box] = field(default_factory=dict, kw_only=True)
+    """The part of the frame that a shown value covers."""
+    note: str = field(default="", kw_only=True)
+    """Why some of it is missing or coarser than it was, if so."""
 
     @property
     def box(self) -> Box:
@@ -78,12 +90,21 @@ class Internals:
     @property
     def candidates(self) -> Boxes | None:
         """Every box that the tracker scored on this frame, if it says."""
-        return None
+        return self._boxes("candidates") if "candidates" in self.shown else None
 
     @property
     def learned_from(self) -> Examples | None:
         """What the model was updated with at the end of this frame, if it was and the tracker says."""
-        return None
+        positives, negatives = self._boxes("positives"), self._boxes("negatives")
+        count = len(positives) + len(negatives)
+        if not count:
+            return None
+        return Examples(
+            np.full(count, self.index), np.vstack([positives, negatives]), np.arange(count) < len(positives)
+        )
+
+    def _boxes(self, name: str) -> Boxes:
+        return np.asarray(self.shown.get(name, ()), float).reshape(-1, 4)
 
 
 class Tracker(ABC, Generic[P]):
@@ -94,7 +115,11 @@ class Tracker(ABC, Generic[P]):
 
     parameters_type: ClassVar[type[Parameters]] = Parameters
     checkpoints: ClassVar[bool] = True
-    """False for a tracker that cannot be pickled."""
+    """False for a tracker that cannot be pickled, or does not repeat itself exactly."""
+    state_attributes: ClassVar[tuple[str, ...] | None] = None
+    """If given, a checkpoint holds these attributes alone, and `__init__` supplies the others, such as weights."""
+    explanation: ClassVar[object] = None
+    """Its own views in Inspect: a `tracking.figures.Explanation`, or the "module:NAME" of one."""
     advice: ClassVar[tuple[Advice, ...]] = ()
     """What to try first for each cause of drift."""
 
@@ -107,6 +132,10 @@ class Tracker(ABC, Generic[P]):
         self.frame_shape: tuple[int, ...] = ()
         self.internals: Internals | None = None
         """The latest frame's internals. They only refer to arrays that the step made anyway."""
+        self.watched = False
+        """Whether `show` keeps arrays. It keeps numbers always."""
+        self.shown_names: dict[str, Kind] = {}
+        self._showing: dict[str, tuple[Any, Box | None]] = {}
 
     @abstractmethod
     def start(self, frame: Frame, box: Box, random: np.random.Generator) -> Step | Internals:
@@ -123,7 +152,16 @@ class Tracker(ABC, Generic[P]):
     @classmethod
     def scores(cls) -> bool:
         """Whether the tracker has a `score`."""
-        return cls.score is not Tracker.score
+        return callable(cls.score) and cls.score is not Tracker.score
+
+    def show(self, name: str, value: Any, box: Iterable[float] | None = None) -> None:
+        """Offer a number, a curve, a map, a mask, a picture or boxes. `box` is the part of the frame that it covers."""
+        if name not in self.shown_names:
+            self.shown_names[name] = kind_of(name, value, box is not None)
+        if self.shown_names[name] == "number":
+            self._showing[name] = float(value), None
+        elif self.watched:
+            self._showing[name] = kept(value), None if box is None else Box(*map(float, box))
 
     def init(self, frame: Frame, box: Iterable[float], index: int = 0) -> Step:
         """Start from `box`. `index` is the frame's number, for a restart in the middle of a run."""
@@ -156,11 +194,53 @@ class Tracker(ABC, Generic[P]):
         return np.random.default_rng((self.seed, self.index))
 
     def _keep(self, result: Step | Internals) -> Step:
-        self.internals = result if isinstance(result, Internals) else Internals(self.index, result)
+        showing, self._showing = self._showing, {}
+        internals = result if isinstance(result, Internals) else Internals(self.index, result)
+        numbers = {name: value for name, (value, _) in showing.items() if isinstance(value, float)}
+        self.internals = replace(
+            internals,
+            step=_checked_step(internals.step, numbers),
+            shown={name: value for name, (value, _) in showing.items()},
+            shown_boxes={name: box for name, (_, box) in showing.items() if box},
+        )
         return self.internals.step
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"internals": None}
+        state = self.__dict__ | {"internals": None, "watched": False}
+        if self.state_attributes is None:
+            return state
+        names = ("parameters", "seed", "index", "frame_shape", "shown_names", *self.state_attributes)
+        return {name: state[name] for name in names if name in state}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if self.state_attributes is not None:
+            type(self).__init__(self, state["parameters"], state["seed"])
+        self.__dict__.update(state)
+
+
+def _checked_step(step: Step, numbers: Mapping[str, float]) -> Step:
+    """The step in its declared types. A box that is missing, empty or NaN means that the target is lost."""
+    if not isinstance(step, Step):
+        raise InputError(f"A tracker must return a tracking.Step, not {type(step).__name__}.")
+    try:
+        box = NO_BOX if step.box is None else Box(*map(float, step.box))
+    except (TypeError, ValueError):
+        raise InputError(f"A step's box is four numbers (x, y, width, height), not {step.box!r}.") from None
+    try:
+        confidence, angle, status = float(step.confidence), float(step.angle), Status(step.status)
+        events = tuple(map(Event, step.events))
+        series = {name: float(number) for name, number in {**step.series, **numbers}.items()}
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A step is not valid: {error}.") from None
+    if any(map(math.isinf, box)) or box.w < 0 or box.h < 0:
+        raise InputError(f"A step's box must be finite, with no negative size, unlike {tuple(box)}.")
+    if any(map(math.isnan, box)) or not (box.w and box.h):
+        return Step(NO_BOX, 0.0, Status.LOST, 0.0, events, series)
+    if not -ROUNDING <= confidence <= 1 + ROUNDING:
+        raise InputError(f"A step's confidence must be from 0 to 1, not {confidence:g}.")
+    if not math.isfinite(angle):
+        raise InputError(f"A step's angle must be finite, not {angle:g}.")
+    return Step(box, min(max(confidence, 0.0), 1.0), status, angle, events, series)
 
 
 def _checked(frame: Frame) -> Frame:
