@@ -1,9 +1,11 @@
 // A Plotly chart in the page's colours. On a time chart the video's cursor moves, and a click seeks.
 
-import { cursor, element, iconButton, installStyles, load } from "./common.js";
+import { cursor, element, installStyles, load } from "./common.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
 const [DESIGN_WIDTH, DESIGN_HEIGHT] = [700, 768]; // The smallest window in which a stretching chart has its own height.
+const FORMATS = ["svg", "png", "csv"];
+const PAPER = { paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
 const QUIET_MS = 2000;
 let plotlyLoaded;
 
@@ -57,7 +59,7 @@ export class Chart {
     this.listener = listener;
     this.plot = element("div");
     this.needle = element("div", { className: "tl-needle", hidden: true });
-    const save = iconButton("download", "Download the data as CSV", () => this.#download());
+    const save = element("div", { className: "tl-save" }, ...FORMATS.map((format) => this.#saveButton(format)));
     this.node = parent.appendChild(element("div", { className: "tl-chart" }, this.plot, this.needle, save));
     // Plotly covers the page during a press, so the release is heard on the window.
     this.plot.addEventListener("pointerdown", (press) => {
@@ -119,7 +121,7 @@ export class Chart {
 
   move() {
     const { xaxis, _size: area } = (this.spec?.time && this.plot._fullLayout) || {};
-    const x = xaxis?.l2p?.(cursor.frame);
+    const x = xaxis?.l2p?.(cursor.frame + (cursor.start ?? 0));
     this.needle.hidden = !(cursor.player && x >= -1 && x <= xaxis._length + 1);
     if (this.needle.hidden) return;
     const style = { transform: `translateX(${xaxis._offset + x}px)`, top: `${area.t}px`, height: `${area.h}px` };
@@ -131,13 +133,31 @@ export class Chart {
     if (!xaxis || Math.hypot(release.clientX - press.clientX, release.clientY - press.clientY) > 5) return;
     const corner = this.plot.getBoundingClientRect();
     const [x, y] = [press.clientX - corner.left - xaxis._offset, press.clientY - corner.top - area.t];
-    if (x >= 0 && x <= xaxis._length && y >= 0 && y <= area.h) cursor.player?.seek(xaxis.p2l(x));
+    if (x >= 0 && x <= xaxis._length && y >= 0 && y <= area.h) cursor.player?.seek(xaxis.p2l(x) - (cursor.start ?? 0));
   }
 
-  #download() {
-    const lines = rowsOf(this.plot._fullData, this.figure.layout.meta?.table).map((row) => row.map(csvCell).join());
-    const href = URL.createObjectURL(new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" }));
-    element("a", { href, download: `${this.spec.name}.csv` }).click();
+  #saveButton(format) {
+    const title = `Download the ${format === "csv" ? "data" : "chart"} as ${format.toUpperCase()}`;
+    const onclick = () => this.figure && this.#save(format);
+    return element("button", { type: "button", title, ariaLabel: title, onclick }, format.toUpperCase());
+  }
+
+  async #save(format) {
+    const href = URL.createObjectURL(format === "csv" ? this.#table() : await this.#picture(format));
+    element("a", { href, download: `${this.spec.name}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  }
+
+  #table() {
+    const lines = rowsOf(this.plot._fullData, this.figure.layout.meta?.table).map((row) => row.map(csvCell).join());
+    return new Blob(["\ufeff", lines.join("\r\n")], { type: "text/csv" });
+  }
+
+  /** Dark on white in any theme, with what `layout.meta.saved` adds for a chart that stands alone. */
+  async #picture(format) {
+    const { data, layout: shown } = this.plot;
+    const layout = { ...shown, ...PAPER, font: { ...shown.font, color: "#222" }, ...shown.meta?.saved };
+    const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };
+    return (await fetch(await Plotly.toImage({ data, layout }, { format, ...size }))).blob();
   }
 }

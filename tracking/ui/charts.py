@@ -17,15 +17,17 @@ def chart(
     figure: "go.Figure | Callable[[], go.Figure]",
     *,
     key: str,
+    name: str = "",
     time: bool = False,
     cache: object = None,
     stretch: bool = False,
     on_click: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
-    """Show a figure. On a `time` chart x is the frame number: the video's cursor moves on it, and a click seeks.
+    """Show a figure. On a `time` chart x is the source's frame number: the cursor moves on it, and a click seeks.
 
     With `cache`, whose repr identifies the content among charts of this `key`, the figure is built and sent once.
     With `stretch`, its height follows the window's. `on_click` gets the point's x, y, curve, index and customdata.
+    `name` is for its saved files, and defaults to the key.
     """
 
     def build() -> Document:
@@ -41,7 +43,7 @@ def chart(
         "time": time,
         "stretch": stretch,
         "clickable": on_click is not None,
-        "name": key,
+        "name": name or key,
     }
     if on_click:
         show_refusal(key)
