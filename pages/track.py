@@ -3,9 +3,9 @@
 import streamlit as st
 
 from tracking import ui
-from tracking.ui import track
+from tracking.ui import state, track
 
-run = ui.current_run()
+run = state.run()
 job = None if run else track.pending_job()
 
 left, right = st.columns([7, 3], gap="medium")

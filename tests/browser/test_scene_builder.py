@@ -14,7 +14,7 @@ def test_a_slider_changes_the_preview_and_the_link_restores_it(app, new_app):
     assert preview(app)["truth"] != truth
     app.page.get_by_role("slider", name="Speed").press("ArrowRight")
     app.page.wait_for_url(lambda url: "0.21" in url)
-    assert app.settle().query["build"] == faster
+    assert app.settle().query["sequence"] == faster
     assert preview(app)["truth"] == truth
     assert preview(new_app().open("sequences", **app.query))["truth"] == truth
     app.press("Track it").page.wait_for_function("() => document.title.startsWith('Track ')")
@@ -30,12 +30,12 @@ def test_both_trackers_run_on_the_scene_until_it_changes(app):
     assert all(f"{run.label}: AUC {run.metrics['auc']:.2f}" in app.text for run in expected)
     assert app.query["both"] == "paper"
     app.choose("Start from", "A bouncing ball").page.locator(".tl-player[data-runs='0']").wait_for()
-    assert app.query["build"].startswith("scene:subject=ball")
+    assert app.query["sequence"].startswith("scene:subject=ball")
     assert "AUC" not in app.text
 
 
 def test_a_bad_link_explains_itself_and_leaves_a_working_builder(app):
     assert "blur must be between 0 and 1" in app.open("sequences", build="scene:blur=7").text
     app.choose("Subject", "drone")
-    assert app.query["build"] == "scene:subject=drone,backdrop=launchpad"
+    assert app.query["sequence"] == "scene:subject=drone,backdrop=launchpad"
     assert "must be between" not in app.text

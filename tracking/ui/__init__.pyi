@@ -4,6 +4,7 @@ from .notices import problems as problems
 from .page import controls as controls
 from .page import empty_state as empty_state
 from .page import go as go
+from .page import pausing as pausing
 from .page import require_run as require_run
 from .page import run_bar as run_bar
 from .page import stop as stop
@@ -27,6 +28,7 @@ from .state import set_box as set_box
 from .state import set_frame as set_frame
 from .state import set_linked as set_linked
 from .state import set_overlays as set_overlays
+from .view import View as View
 from .visitors import history as history
 from .visitors import is_host as is_host
 from .visitors import library as library

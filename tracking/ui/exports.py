@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -15,6 +16,7 @@ from tracking.runs.sharing import python_lines, read_recipe_file, recipe_file
 from tracking.sequences.writers import Layout
 from tracking.ui import state
 from tracking.ui.notices import plain, problems
+from tracking.ui.page import pausing
 from tracking.ui.progress import background
 from tracking.ui.published import publish_file
 from tracking.ui.visitors import library, visitor
@@ -31,15 +33,15 @@ _LAYOUTS: dict[Layout, tuple[str, str, str]] = {
 def downloads(runs: Run | Iterable[Run], *, layers: Iterable[Layer] = (), marks: Iterable[Mark] = ()) -> None:
     """One button, with every way to export these runs of one sequence behind it."""
     # The dialog is opened on every rerun until it is dismissed, since a finished job reruns the whole page.
-    page = state.current_view().page
-    if st.button("Export", icon=_DOWNLOAD, key="export"):
+    page = state.view().page
+    if pausing("export", width="content").button("Export", icon=_DOWNLOAD, key="export"):
         st.session_state["export-page"] = page
     if st.session_state.get("export-page") == page:
         _dialog([runs] if isinstance(runs, Run) else list(runs), tuple(layers), tuple(marks))
 
 
 def recipe_import() -> None:
-    """A button that takes a recipe file, and makes its run the current one."""
+    """A button that takes a recipe file, and shows its run."""
     panel = st.popover("Open a recipe", icon=":material/upload_file:", key="recipe-import", on_change="rerun")
     if not panel.open:
         return
@@ -48,7 +50,8 @@ def recipe_import() -> None:
         if file := st.file_uploader(
             "A recipe file that TrackLens exported", "json", key=f"recipe-{opened}", max_upload_size=50
         ):
-            state.open_recipe(*read_recipe_file(file.getvalue(), library().open, state.current_sequence()), frame=0)
+            recipe, source = read_recipe_file(file.getvalue(), library().open, state.sequence())
+            state.show(replace(recipe, sequence=replace(recipe.sequence, id=source)), frame=0)
             st.session_state["recipes-opened"] = opened + 1  # A new uploader, so the file is not opened twice.
             st.rerun()
 
@@ -56,6 +59,7 @@ def recipe_import() -> None:
 @st.dialog("Export", width="medium", on_dismiss=lambda: st.session_state.update({"export-page": ""}))
 def _dialog(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...]) -> None:
     with problems():
+        library().open(runs[0].sequence.id)  # The dialog reruns alone, and the clip may be this visitor's no longer.
         kind = st.segmented_control(
             "Export as",
             ["MP4", "GIF", "PNG", "Report", "Boxes", "Recipe"],
@@ -78,23 +82,23 @@ def _dialog(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...])
 
 
 def _footage(runs: list[Run], layers: tuple[Layer, ...], kind: str) -> None:
-    frame, last = min(state.current_frame(), len(runs[0]) - 1), len(runs[0]) - 1
+    start, last = runs[0].sequence.start, runs[0].sequence.stop - 1
+    first, final, frame = start, last, min(start + state.frame(), last)
     choices, preview = st.columns([2, 3])
     with choices:
         overlays = _overlays(runs, layers)
-        first, final = 0, last
-        if last and kind == "PNG":
-            frame = st.slider("Frame", 0, last, frame)
-        elif last:
-            first, final = st.slider("Frames", 0, last, (0, last), key=f"export-frames-{last}")
+        if last > start and kind == "PNG":
+            frame = st.slider("Frame", start, last, frame)
+        elif last > start:
+            first, final = st.slider("Frames", start, last, (start, last), key=f"export-frames-{start}-{last}")
             frame = min(max(frame, first), final)
-    picture = partial(export_frame, runs, frame, overlays)
+    picture = partial(export_frame, runs, frame - start, overlays)
     preview.image(picture(longest_side=PREVIEW_SIDE), f"Frame {frame}", width="stretch")
     if kind == "PNG":
         name = _file_name(runs, f"-{frame}.png")
         st.download_button("Download the PNG", picture, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
     else:
-        _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first, final + 1)), kind)
+        _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first - start, final + 1 - start)), kind)
 
 
 def _overlays(runs: list[Run], layers: tuple[Layer, ...]) -> Overlays:
@@ -106,7 +110,7 @@ def _overlays(runs: list[Run], layers: tuple[Layer, ...]) -> Overlays:
         titles["side_by_side"] = "Side by side"
     switches = [*titles]
     titles |= {layer.key: plain(layer.label) for layer in layers}
-    usual = [name for name in titles if name in state.current_view().overlays or name not in switches]
+    usual = [name for name in titles if name in state.view().overlays or name not in switches]
     chosen = st.pills(
         "Show", list(titles), selection_mode="multi", default=usual, format_func=titles.__getitem__, wrap=True
     )

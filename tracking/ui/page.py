@@ -1,5 +1,6 @@
-"""What most pages share: the current run's name, the way to get that run, and the ways out."""
+"""What most pages share: the name of the run on screen, the way to get that run, and the ways out."""
 
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -26,10 +27,17 @@ def stop() -> NoReturn:
     raise PageEnd
 
 
-def go(page: str) -> NoReturn:
-    """Open another page. It works in a callback too."""
-    state.tab().destination = page
+def go(
+    page: str, subject: state.Subject | None = None, frame: int | None = None, play: bool = False, **options: object
+) -> NoReturn:
+    """Open another page on `subject`, by default the run on screen, with only these options. Callbacks can too."""
+    state.leave_for(page, subject, frame, play, st.session_state.pop("options-for-next", {}) | options)
     st.rerun()
+
+
+def pausing(key: str, **options: Any) -> DeltaGenerator:
+    """A container for what acts on the frame on screen. A press inside it pauses the player there."""
+    return st.container(key=f"pause-{key}", **options)
 
 
 def controls(key: str, **options: Any) -> DeltaGenerator:
@@ -45,47 +53,47 @@ def empty_state(message: str, button: str, page: str) -> None:
 
 
 def request_run() -> None:
-    state.current_view().wanted = True
-    if recipe := state.current_recipe():
+    state.update(draft=False)
+    if recipe := state.view().recipe:
         start_run(recipe, visitor())
         state.remember(recipe)
 
 
 def pending_job() -> Job | None:
-    """The job for the current settings, if they are to be run. Call it when `current_run` gives None."""
-    recipe, view = state.current_recipe(), state.current_view()
-    if recipe is None or not view.wanted:
+    """The job for the recipe on screen, if it is to be run. Call it when `state.run` gives None."""
+    recipe = state.view().recipe
+    if recipe is None or state.view().draft:
         return None
     job = run_job(recipe)
     return job if job and job.state == "failed" else start_run(recipe, visitor())
 
 
 def run_progress(job: Job) -> None:
-    """The current run's progress, with its latest box on the page's player."""
+    """The progress of the run on screen, with its latest box on the page's player."""
 
     def preview(job: Job) -> None:
         if job.preview and job.done:
             live_preview(job.done - 1, job.preview)
 
     def withdraw() -> None:
-        state.current_view().wanted = False
+        state.update(draft=True)
         state.set_frame(0)
 
     job_progress(job, job.label, key="run", preview=preview, on_cancel=withdraw)
 
 
 def require_run() -> Run:
-    """The current run. Without one, the page shows how to get it, and ends."""
+    """The run on screen. Without one, the page shows how to get it, and ends."""
     run_bar()
-    if run := state.current_run():
+    if run := state.run():
         return run
-    recipe = state.current_recipe()
+    recipe = state.view().recipe
     if recipe is None:
         empty_state("This page explains a run, and this clip has no start box yet.", "Draw a start box", "track")
         stop()
     left, right = st.columns([3, 2])
     with left:
-        player(state.current_sequence(), key="waiting-player", box=recipe.box, box_frame=0)
+        player(state.sequence(), key="waiting-player", box=recipe.box, box_frame=0)
     with right:
         job = pending_job()
         if job:
@@ -97,12 +105,12 @@ def require_run() -> Run:
 
 
 def run_bar() -> None:
-    """One line that names the current run, and switches to an earlier one."""
-    recipe = state.current_recipe()
+    """One line that names the run on screen, and switches to an earlier one."""
+    recipe = state.view().recipe
     items = {item.recipe.key: item for item in listed_runs()[:LISTED_RUNS]}
     titles = {key: run_title(item.recipe) for key, item in items.items()}
     current = recipe.key if recipe else ""
-    titles = {current: run_title(recipe) if recipe else state.current_sequence().name} | titles
+    titles = {current: run_title(recipe) if recipe else state.sequence().name} | titles
 
     def switch() -> None:
         if item := items.get(st.session_state["run-bar"]):
@@ -133,7 +141,7 @@ def run_title(recipe: Recipe) -> str:
 
 
 def open_remembered(item: Remembered) -> None:
-    state.open_recipe(state.rebound(item), item.sequence_id)
+    state.show(replace(item.recipe, sequence=replace(item.recipe.sequence, id=item.sequence_id)))
 
 
 def distinct(titles: dict[str, str]) -> dict[str, str]:

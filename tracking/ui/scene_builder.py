@@ -28,12 +28,12 @@ _HOMES = {demo.scene.subject: demo.scene.backdrop for demo in reversed(DEMOS.val
 
 
 def scene_builder() -> None:
-    """The link holds the scene as `build`, and as `both` the preset that both trackers were run with."""
+    """The scene is the view's clip. The option `both` is the preset that both trackers were run with."""
     left, right = st.columns([11, 9])
     with right:
-        scene = _settings()
-        _actions(scene)
-    sequence = library().open(scene.source)
+        _settings(_scene_on_screen())
+        _actions()
+    sequence = state.sequence()
     with left:
         stage, preset = st.container(), state.linked("both")
         runs = None
@@ -44,16 +44,26 @@ def scene_builder() -> None:
         for run in runs or []:
             _score(run)
         with stage:
-            player(runs or sequence, key="scene-preview", follow=False, height=PREVIEW_HEIGHT)
+            player(runs or sequence, key="scene-preview", height=PREVIEW_HEIGHT)
     if runs:
         with right:
             downloads(runs)
 
 
-def _settings() -> Scene:
-    scene = Scene()
+def _scene_on_screen() -> Scene:
+    """Whatever other clip the view came with is dropped. `build` in a link names a scene to start from."""
+    shown, scene = state.view().sequence, Scene()
+    source = "" if shown is None else shown.id
     with problems():
-        scene = read_scene(state.linked("build", scene.source))
+        if named := state.linked("build", source if source.startswith("scene:") else ""):
+            scene = read_scene(named.partition("@")[0])
+    if source != scene.source:
+        state.show(library().open(scene.source))
+    state.show(state.view(), tab="scene", build="")
+    return scene
+
+
+def _settings(scene: Scene) -> None:
     declarations, defaults = Scene.declarations(), Scene().values()
 
     def edit(name: str) -> None:
@@ -87,20 +97,14 @@ def _settings() -> Scene:
     lay_out([name for name, declaration in declarations.items() if not declaration.advanced], first=1)
     with st.expander("Length, size and seed"):
         lay_out([name for name, declaration in declarations.items() if declaration.advanced])
-    return scene
 
 
 def _build(scene: Scene) -> None:
     """Results belong to the scene that they were run on, so a new scene starts without."""
-    state.set_linked("build", scene.source)
-    state.set_linked("both", "")
+    state.show(library().open(scene.source), state.frame(), both="")
 
 
-def _actions(scene: Scene) -> None:
-    def use(page: str) -> None:
-        state.choose_sequence(scene.source)
-        go(page)
-
+def _actions() -> None:
     def run_both() -> None:
         state.set_linked("both", st.session_state["scene-preset"])
 
@@ -121,8 +125,13 @@ def _actions(scene: Scene) -> None:
             on_change=switch_preset,
             label_visibility="collapsed",
         )
-        st.button("Track it", on_click=use, args=("track",), help="Choose a tracker and its settings.")
-        st.button("Sweep it", on_click=use, args=("sweep",), help="Vary a setting to find where each tracker breaks.")
+        recipe = state.view().recipe
+        st.button(
+            "Track it", on_click=go, args=("track", recipe, 0, True), help="Then try other trackers and settings."
+        )
+        st.button(
+            "Sweep it", on_click=go, args=("sweep", recipe), help="Vary a setting to find where each tracker breaks."
+        )
 
 
 def _strip(sequence: Sequence) -> Frame:
@@ -138,12 +147,8 @@ def _strip(sequence: Sequence) -> Frame:
 
 
 def _score(run: Run) -> None:
-    def study(page: str) -> None:
-        state.open_recipe(run.recipe, frame=0)
-        go(page)
-
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         auc, success = run.metrics["auc"], run.metrics["success_rate"]
         st.markdown(f"**{plain(run.label)}**: AUC {auc:.2f}, on target in {success:.0%} of frames", width="stretch")
         for page in ("inspect", "drift"):
-            st.button(page.capitalize(), key=f"scene-{page}-{run.recipe.tracker}", on_click=study, args=(page,))
+            st.button(page.capitalize(), key=f"scene-{page}-{run.recipe.tracker}", on_click=go, args=(page, run))

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, styles, the header's tools, and the link in the address bar."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -7,10 +8,9 @@ import streamlit as st
 
 from tracking.figures.player import APP_FOLDER
 from tracking.ui import state
-from tracking.ui.components import mount
+from tracking.ui.addresses import root
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import PageEnd
-from tracking.ui.routes import script_address
 from tracking.ui.tools import header_tools
 
 
@@ -20,28 +20,29 @@ def show(pages: dict[str, Any]) -> None:
     page = st.navigation(list(pages.values()), position="top")
     st.set_page_config(page_title=f"{page.title} · TrackLens")
     st.logo(_asset("logo.svg"), size="large")
-    state.arrive(page.title.lower())
-    tab = state.tab()
-    destination, tab.destination = tab.destination, ""
-    if destination and destination != tab.view.page:
-        st.switch_page(pages[destination])
+    name, tab = page.title.lower(), state.tab()
+    state.arrive(name)
+    if tab.leaving:
+        st.switch_page(pages[tab.view.page])
 
-    st.html(f"<style>{_asset('app.css')}{_asset('presenter.css') if tab.view.presenting else ''}</style>")
+    st.html(f"<style>{_asset('app.css')}{_asset('presenter.css') if tab.presenting else ''}</style>")
     tools = st.container(key="tools", horizontal=True, gap="small", width="content", wrap=False)
-    with tools:
-        header_tools()
-    state.current_sequence()
     with st.empty():
         if tab.warnings:
             _warnings(tab.warnings)
-    try:
-        with problems():
-            page.run()
-    except PageEnd:
-        pass
+    with suppress(PageEnd), problems():
+        page.run()
     with tools:
-        address = {"query": state.current_link(), "page": tab.view.page, "session": tab.session}
-        mount("Address", "address", address | {"plotly": script_address("plotly.js")})
+        header_tools()
+        _address(f"{root()}/{page.url_path}".rstrip("/"))
+
+
+def _address(path: str) -> None:
+    query = "&".join(filter(None, [state.note_link(), "present=1" * state.presenting()]))
+    tab = state.tab()
+    tab.edition += 1
+    data = {"query": query, "path": path, "session": tab.session, "edition": tab.edition}
+    st.components.v2.component("tracklens_address", js=_asset("address.js"))(key="address", data=data)
 
 
 def _warnings(warnings: list[str]) -> None:

@@ -1,182 +1,154 @@
-"""The current sequence, run and frame of one browser tab. They follow the user from page to page."""
+"""The view that one browser tab shows, and how it passes from page to page."""
 
-from collections.abc import Iterable
+import secrets
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import streamlit as st
 
 from tracking.errors import InputError
-from tracking.geometry import Box, start_box
-from tracking.runs import Recipe, Remembered, Run, cached_run
+from tracking.runs import Recipe, Run, cached_run
 from tracking.sequences import Sequence
 from tracking.sequences.base import SCENE_PREFIXES
-from tracking.trackers.registry import lookup
 from tracking.ui import proxies
-from tracking.ui.links import HOME_SOURCE, NAMES, View, changes_from, checked_overlays, new_cue, read_link, write_link
-from tracking.ui.visitors import history, library
+from tracking.ui.queries import NAMES, Query, checked_overlays, read_link, write_link
+from tracking.ui.view import View
+from tracking.ui.visitors import history, library, visitor
+
+RUN_PAGES, EXPERIMENT_PAGES = ("track", "inspect", "drift"), ("compare", "sweep")
+LASTING_OPTIONS = ("view", "layers")
+"""A run page's options that still mean something for another run."""
+LAST_RUN = "run"
+
+Subject = View | Recipe | Run | Sequence
+
+
+@dataclass(frozen=True)
+class Cue:
+    """The player owns the frame, and takes it from the view only when the token changes."""
+
+    play: bool = False
+    token: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 @dataclass
 class Tab:
-    view: View
+    links: dict[str, str]
+    """What each page last showed."""
+    view: View = field(default_factory=View)
+    cue: Cue = field(default_factory=Cue)
+    presenting: bool = False
+    came_from: View | None = None
+    leaving: bool = False
+    """The view is for a page that is yet to open."""
     warnings: list[str] = field(default_factory=list)
     """Shown at the top of the page until they are dismissed."""
-    sequence: Sequence | None = None
     run: Run | None = None
     """The run last shown, which may belong to earlier settings."""
-    destination: str = ""
-    session: str = field(default_factory=new_cue)
-
-
-def arrive(page: str) -> None:
-    """Note the page being drawn. A tab's first page reads its link."""
-    if "tab" not in st.session_state:
-        query = {name: st.query_params.get_all(name) for name in st.query_params}
-        view, problems = read_link(query, page, library(), history())
-        st.session_state["tab"] = Tab(view, [f"Part of this link could not be used. {problem}" for problem in problems])
-    if page != current_view().page:
-        current_view().page = page
-        refresh_sequence()
+    sharing: tuple[Callable[[], View], list[str]] | None = None
+    session: str = field(default_factory=lambda: secrets.token_hex(4))
+    edition: int = 0
+    """Counts the addresses sent to the browser."""
 
 
 def tab() -> Tab:
     if "tab" not in st.session_state:
-        arrive("track")
+        st.session_state["tab"] = Tab(dict(_links_of(visitor())), presenting=st.query_params.get("present") == "1")
     return st.session_state["tab"]
 
 
-def current_view() -> View:
+def view() -> View:
     return tab().view
 
 
-def current_link(source: str = "") -> str:
-    """The query string that restores this tab, with another id for its sequence if one is given."""
-    view = current_view()
-    recipe = current_recipe() if view.imported else None
-    return write_link(replace(view, source=source or view.source), recipe.key if recipe else "")
+def sequence() -> Sequence:
+    """For a page that shows a clip."""
+    if (shown := view().sequence) is None:
+        raise InputError("No clip is open. Choose one on the Sequences page.")
+    return shown
 
 
-def current_sequence() -> Sequence:
-    held = tab()
-    if held.sequence is None:
-        try:
-            held.sequence = library().open(held.view.source)
-        except InputError as error:
-            held.warnings.append(f"{error} Here is a demo in its place.")
-            return choose_sequence(HOME_SOURCE)
-    return held.sequence
+def frame() -> int:
+    return view().frame
 
 
-def current_source() -> str:
-    current_sequence()
-    return current_view().source
-
-
-def current_box() -> Box | None:
-    return current_view().box
-
-
-def current_frame() -> int:
-    return min(current_view().frame, len(current_sequence()) - 1)
-
-
-def current_recipe() -> Recipe | None:
-    """None while there is no start box."""
-    return current_view().recipe(current_sequence())
-
-
-def current_run() -> Run | None:
-    """None unless exactly the current settings have been run."""
-    held, recipe = tab(), current_recipe()
+def run() -> Run | None:
+    """None unless exactly the recipe on screen has been run."""
+    held, recipe = tab(), view().recipe
     if recipe is None:
         return None
     if held.run is None or held.run.recipe != recipe:
-        run = cached_run(recipe, current_sequence())
-        if run is None:
+        if (found := cached_run(recipe, sequence())) is None:
             return None
         if held.run is None or held.run.recipe.key != recipe.key:
             remember(recipe)
-        held.run = run
-    held.view.wanted = True
+            if held.cue.play:  # It was to be played, and now it can be.
+                held.cue = Cue(play=True)
+        held.run = found
+    held.view = replace(held.view, draft=False)
     return held.run
 
 
-def earlier_run() -> Run | None:
-    """The run last shown, if it started from the current box on the current sequence."""
-    run = tab().run
-    return run if run and (run.recipe.sequence, run.recipe.box) == (current_sequence().ref, current_box()) else None
+def linked(name: str, default: str = "") -> str:
+    """One of this page's options. It is the user's text, so check it."""
+    return view().options.get(name, default)
 
 
-def remember(recipe: Recipe) -> None:
-    try:
-        history().add(recipe, current_view().source)
-    except InputError as error:  # A full disk is no reason to withhold the run.
-        tab().warnings.append(str(error))
+def came_from() -> View | None:
+    """What the page before this one showed."""
+    return tab().came_from
 
 
-def refresh_sequence() -> None:
-    """Open the sequence afresh, as after a change to its ground truth."""
-    tab().sequence = None
-
-
-def choose_sequence(source: str, box: Iterable[float] | None = None) -> Sequence:
-    """Make a sequence of the library current. The tracker and its settings stay."""
-    sequence = library().open(source)
-    start = library().start_box(source) if box is None else start_box(box, *sequence.size)
-    _show_sequence(sequence)
-    _edit(box=start)
-    set_frame(0)
-    return sequence
-
-
-def set_box(box: Iterable[float]) -> None:
-    _edit(box=start_box(box, *current_sequence().size))
-
-
-def choose_tracker(name: str, preset: str = "tuned", seed: int = 0, **changes: object) -> None:
-    entry = lookup(name)
-    changed = changes_from(entry.parameters(preset), entry.parameters(preset, **changes))
-    _edit(tracker=entry.name, preset=preset, seed=seed, changes=changed)
-
-
-def open_recipe(recipe: Recipe, source: str | None = None, frame: int | None = None) -> None:
-    """Make a recipe current, and have it run if it has not been. `source` defaults to its sequence's own id."""
-    view = current_view()
-    source = source or recipe.sequence.id or view.source
-    sequence = current_sequence() if source == view.source else library().open(source)
-    # A scene's pixels follow the installed renderer, so only its name can be compared.
-    same_scene = source.startswith(SCENE_PREFIXES) and recipe.sequence.id == source
-    if sequence.fingerprint != recipe.sequence.fingerprint and not same_scene:
-        raise InputError(f"This run was made on other frames than {sequence.name} has now.")
-    for start in (0, *(fork.frame for fork in recipe.interventions)):
-        recipe.parameters_at(start)  # Refuses settings that this release no longer has, before anything changes.
-    if source != view.source:
-        _show_sequence(sequence)
-        frame = frame or 0
-    view.adopt(recipe)
-    view.wanted = True
-    if frame is not None:
-        set_frame(frame)
-    remember(replace(recipe, sequence=current_sequence().ref))
-
-
-def rebound(item: Remembered) -> Recipe:
-    """A remembered recipe on its sequence as it is now, with its present ground truth."""
-    return replace(item.recipe, sequence=library().open(item.sequence_id).ref)
-
-
-def set_frame(frame: int, play: bool = False) -> None:
-    view = current_view()
-    view.frame, view.play, view.cue = min(max(int(frame), 0), len(current_sequence()) - 1), play, new_cue()
-
-
-def set_overlays(names: Iterable[str]) -> None:
-    view = current_view()
-    view.overlays, view.cue = checked_overlays(names), new_cue()
+def cue() -> Cue:
+    return tab().cue
 
 
 def presenting() -> bool:
-    return current_view().presenting
+    return tab().presenting
+
+
+def show(subject: Subject, frame: int | None = None, play: bool = False, **options: object) -> None:
+    """Have this page show something else. Its options stay, besides those given."""
+    held, before = tab(), view()
+    after = _view_of(subject)
+    if frame is not None:
+        after = replace(after, frame=frame)
+    kept = after.options if after.page == before.page else {**before.options, **after.options}
+    held.view = replace(after, page=before.page, options={**kept, **_checked(options)})
+    moved = (after.frame, after.overlays, _frames_of(after)) != (before.frame, before.overlays, _frames_of(before))
+    if moved or play or frame is not None:
+        held.cue = Cue(play)
+
+
+def update(**fields: Any) -> None:
+    show(replace(view(), **fields))
+
+
+def set_frame(frame: int, play: bool = False) -> None:
+    show(view(), frame, play)
+
+
+def set_overlays(names: Iterable[str]) -> None:
+    update(overlays=checked_overlays(names))
+
+
+def set_linked(name: str, value: object) -> None:
+    """Set one of this page's options. An empty one leaves the link."""
+    update(options={**view().options, **_checked({name: value})})
+
+
+def player_moved(token: str, frame: int, overlays: Iterable[str]) -> None:
+    """Take the player's word for where it is, unless the page has moved it since."""
+    held = tab()
+    if token == held.cue.token:
+        held.view = replace(held.view, frame=frame, overlays=checked_overlays(overlays))
+        held.cue = Cue(token=token)
+
+
+def shared_as(make: Callable[[], View], private: Iterable[str] = ()) -> None:
+    """Have Share link to the view that `make` gives, once the user agrees to expose the things named in `private`."""
+    tab().sharing = make, list(private)
 
 
 def mirror(key: str, value: object) -> str:
@@ -186,28 +158,202 @@ def mirror(key: str, value: object) -> str:
     return key
 
 
-def linked(name: str, default: str = "") -> str:
-    """A value that this page keeps in the link. It is the user's text, so check it."""
-    view = current_view()
-    return view.pages.get(view.page, {}).get(name) or default
+def remember(recipe: Recipe) -> None:
+    try:
+        history().add(recipe)
+    except InputError as error:  # A full disk is no reason to withhold the run.
+        tab().warnings.append(str(error))
 
 
-def set_linked(name: str, value: object, page: str = "") -> None:
-    """Keep a value in the link of this page, or of another. An empty one leaves it."""
-    if name in NAMES:
+def refresh() -> None:
+    """Open the view's clips afresh. Their ground truth may have changed, or they may be this visitor's no longer."""
+    try:
+        tab().view = view().reopened(library().open)
+    except InputError:
+        _read(write_link(view()), view().page)
+
+
+def leave_for(page: str, subject: Subject | None, frame: int | None, play: bool, options: dict[str, object]) -> None:
+    """Choose what another page will show. The shell then opens it."""
+    held = tab()
+    if subject is None and not options:
+        _follow_top_bar(page)
+    else:
+        after = _view_of(_run_alone(view()) if subject is None else subject)
+        own = after.options if after.page in ("", page) else {}
+        _turn_to(replace(after, page=page, options={**own, **_checked(options)}))
+    if frame is not None or play:
+        set_frame(held.view.frame if frame is None else frame, play)
+    held.leaving = True
+
+
+def arrive(page: str) -> None:
+    """Settle what the page that is about to be drawn shows."""
+    held = tab()
+    held.sharing = None
+    if page == held.view.page or held.leaving:
+        held.leaving = page != held.view.page
+        refresh()
+    elif st.query_params or not held.view.page:  # A link, a reload or the Back button. The top bar sends no query.
+        _read({name: st.query_params.get_all(name) for name in st.query_params}, page)
+    else:
+        _follow_top_bar(page)
+
+
+def note_link() -> str:
+    """The query that restores this tab. It is kept, for a return to this page."""
+    held = tab()
+    link = write_link(held.view)
+    latest = {held.view.page: link} | ({LAST_RUN: link} if held.view.page in RUN_PAGES else {})
+    held.links |= latest
+    _links_of(visitor()).update(latest)
+    return link
+
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _links_of(owner: str) -> dict[str, str]:
+    """What each page last showed in any of a visitor's tabs, which a tab starts from after a reload."""
+    return {}
+
+
+def _read(query: Query | str, page: str) -> None:
+    linked_view, problems = read_link(query, page, library(), history())
+    _turn_to(linked_view, play=page == "track" and not query)
+    tab().warnings += [f"Part of this link could not be used. {problem}" for problem in problems]
+
+
+def _follow_top_bar(page: str) -> None:
+    """Pages about a run take the one on screen. The others return to what they showed."""
+
+    def last(name: str) -> View:
+        return read_link(tab().links.get(name, ""), page, library(), history())[0]
+
+    own = last(page)
+    if page in RUN_PAGES or (page in EXPERIMENT_PAGES and not (own.runs or own.clips)):
+        taken = _run_alone(last(LAST_RUN) if view().sequence is None else view())
+        same = taken.recipe == own.recipe
+        options = {name: text for name, text in own.options.items() if same or name in LASTING_OPTIONS}
+        own = replace(taken, page=page, options=options)
+    _turn_to(own)
+
+
+def _turn_to(after: View, play: bool = False) -> None:
+    held = tab()
+    if held.view.page:
+        note_link()
+        held.came_from = held.view
+    held.view, held.cue = after, Cue(play)
+    if after.sequence is not None:
+        proxies.proxy(after.sequence)
+
+
+def _view_of(subject: Subject) -> View:
+    before = view()
+    if isinstance(subject, View):
+        if subject.sequence is None and subject.runs:
+            return replace(_view_of(subject.runs[0]), runs=subject.runs, clips=subject.clips, options=subject.options)
+        return subject
+    if isinstance(subject, Sequence):
+        return replace(View.of_clip(subject, library().start_box(subject.id)), overlays=before.overlays)
+    recipe = subject.recipe if isinstance(subject, Run) else subject
+    clip = library().open(recipe.sequence.id)
+    # A scene's pixels follow the installed renderer, so only its name can be compared.
+    if clip.fingerprint != recipe.sequence.fingerprint and not clip.id.startswith(SCENE_PREFIXES):
+        raise InputError(f"This run was made on other frames than {clip.name} has now.")
+    for start in (0, *(fork.frame for fork in recipe.interventions)):
+        recipe.parameters_at(start)  # Refuses a tracker or a setting that is not here, before anything changes.
+    after = replace(View.of(recipe, clip), overlays=before.overlays)
+    return replace(after, frame=before.frame) if _frames_of(after) == _frames_of(before) else after
+
+
+def _run_alone(shown: View) -> View:
+    return replace(shown, runs=(), clips=(), options={})
+
+
+def _frames_of(shown: View) -> str:
+    return "" if shown.sequence is None else shown.sequence.fingerprint
+
+
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    for name in options.keys() & NAMES:
         raise ValueError(f"Links already use the name {name!r}.")
-    view = current_view()
-    view.pages.setdefault(page or view.page, {})[name] = "" if value is None else str(value)
+    return options
 
 
-def _show_sequence(sequence: Sequence) -> None:
-    tab().sequence, current_view().source = sequence, sequence.id
-    proxies.proxy(sequence)
+# What follows is the interface that pages are leaving.
+
+_linked, _set_linked = linked, set_linked
 
 
-def _edit(**settings: object) -> None:
-    """Forks and an imported result belong to the settings that they were made from, so an edit leaves them."""
-    view = current_view()
-    if view.imported:
-        view.tracker = View.tracker
-    vars(view).update(settings, interventions=(), imported=None, wanted=False)
+def linked(name: str, default: str = "") -> str:  # type: ignore[no-redef]
+    from urllib.parse import parse_qs
+
+    return parse_qs(write_link(view())).get(name, [default])[0] if name in ("runs", "on") else _linked(name, default)
+
+
+def set_linked(name: str, value: object, page: str = "") -> None:  # type: ignore[no-redef]
+    if page and page != view().page:
+        st.session_state.setdefault("options-for-next", {})[name] = value
+    elif name in ("runs", "on"):
+        read = read_link({name: [str(value or "")]}, "lessons", library(), history())[0]
+        update(**({"runs": read.runs} if name == "runs" else {"clips": read.clips}))
+    else:
+        _set_linked(name, value)
+
+
+class _Old:
+    def __getattr__(self, name: str) -> Any:
+        if name in ("cue", "play"):
+            return cue().token if name == "cue" else cue().play
+        if name in ("page", "frame", "overlays"):
+            return getattr(view(), name)
+        current_sequence()
+        if name == "wanted":
+            return not view().draft
+        return dict(view().settings.changes) if name == "changes" else getattr(view().settings, name)  # type: ignore[union-attr]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "play":
+            tab().cue = Cue(value, cue().token)
+        else:
+            tab().view = replace(view(), **({"draft": not value} if name == "wanted" else {name: value}))
+
+
+current_view, current_frame, current_run, refresh_sequence = _Old, frame, run, refresh
+
+
+def current_sequence() -> Sequence:
+    if view().sequence is None:
+        before = came_from()
+        show(_run_alone(before) if before and before.settings else read_link("", "track", library(), history())[0])
+    return sequence()
+
+
+def current_source() -> str:
+    return current_sequence().id
+
+
+def current_box() -> Any:
+    return view().box
+
+
+def current_recipe() -> Recipe | None:
+    return view().recipe
+
+
+def choose_sequence(source: str, box: Any = None) -> Sequence:
+    show(view().on(library().open(source), box or library().start_box(source)), 0)
+    return sequence()
+
+
+def set_box(box: Any) -> None:
+    show(replace(view().on(sequence(), box), frame=frame()))
+
+
+def choose_tracker(name: str, preset: str = "tuned", seed: int = 0, **changes: object) -> None:
+    current_sequence()
+    show(view().using(name, preset, seed, changes))
+
+
+def open_recipe(recipe: Recipe, source: str | None = None, frame: int | None = None) -> None:
+    show(replace(recipe, sequence=replace(recipe.sequence, id=source or recipe.sequence.id or current_source())), frame)

@@ -8,7 +8,9 @@ from tracking.runs import cache
 from tracking.sequences.base import SCENE_PREFIXES
 from tracking.ui import state
 from tracking.ui.addresses import is_loopback, network_urls
-from tracking.ui.notices import problems
+from tracking.ui.notices import plain, problems
+from tracking.ui.page import pausing
+from tracking.ui.queries import write_link
 from tracking.ui.visitors import is_host, library
 
 KEYS = """
@@ -27,7 +29,8 @@ def header_tools() -> None:
     if state.presenting():
         st.button("Leave", type="tertiary", shortcut="Esc", on_click=_present, args=(False,))
         return
-    share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
+    with pausing("share", width="content"):
+        share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     if share.open:
         with share, st.container(width=460), problems():
             _share()
@@ -40,26 +43,28 @@ def header_tools() -> None:
 
 
 def _present(presenting: bool) -> None:
-    state.current_view().presenting = presenting
+    state.tab().presenting = presenting
 
 
 def _share() -> None:
-    source = state.current_source()
-    if source.startswith("upload:"):
-        st.markdown("This clip is your own upload, so the address above opens only in this browser.")
+    make, private = state.tab().sharing or (state.view, [])
+    uploads = [source for source in state.view().sources if source.startswith("upload:")]
+    if private := list(dict.fromkeys([*private, *(library().open(source).name for source in uploads)])):
+        names = ", ".join(f"**{plain(name)}**" for name in private)
+        st.markdown(f"This page shows your own {names}, so the address above opens only in this browser.")
         if not st.button("Make a link that others can open", type="primary"):
             return
-        source = library().share(source)
+    view = make()
     here = urlsplit(st.context.url or "")
     is_local = is_loopback(here.hostname or "")
     machine = urlsplit(urls[0]).netloc if is_local and (urls := network_urls()) else here.netloc
-    link = here._replace(netloc=machine, path=here.path or "/", query=state.current_link(source)).geturl()
+    link = here._replace(netloc=machine, path=here.path or "/", query=write_link(view, library().share)).geturl()
     st.code(link, language=None, wrap_lines=True)
-    notes = ["It restores this page, run and frame."]
-    if source.startswith(SCENE_PREFIXES):
-        notes.append("With that server's address in front, it works on any TrackLens.")
+    notes = ["It opens what this page shows."]
+    if private or not all(source.startswith(SCENE_PREFIXES) for source in view.sources):
+        notes.append("Whoever has it can watch and track its clips, but cannot change them.")
     else:
-        notes.append("Whoever has it can watch and track this clip, but cannot change it.")
+        notes.append("With that server's address in front, it works on any TrackLens.")
     if is_local and machine == here.netloc:
         notes.append("This server answers only on this computer. For a class, start it with `--host 0.0.0.0`.")
     st.caption(" ".join(notes))

@@ -4,17 +4,18 @@ import streamlit as st
 
 from tracking.runs import Recipe, jobs
 from tracking.trackers.parameters import Declaration
-from tracking.trackers.registry import lookup
 from tracking.ui import state
 from tracking.ui.exports import recipe_import
 from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.page import listed_runs, open_remembered
 from tracking.ui.parameters import parameter_widget, show_groups
 from tracking.ui.progress import job_progress
+from tracking.ui.track.editing import edit, settings
 from tracking.ui.track.settings import seed_input
-from tracking.ui.track.start_box import PANEL_KEY, PANELS, is_editing, start_panel
+from tracking.ui.track.start_box import START_PANEL, start_panel
 from tracking.ui.visitors import history, visitor
 
+PANELS = {"": "Parameters", START_PANEL: "Start box", "runs": "Runs"}
 RUNS_A_PAGE = 12
 
 
@@ -22,10 +23,11 @@ def panels() -> None:
     _other_jobs()
 
     def switched() -> None:
-        if is_editing():
-            state.set_frame(0)
+        name = next(name for name, title in PANELS.items() if title == st.session_state["track-panel"])
+        state.show(state.view(), 0 if name == START_PANEL else None, panel=name)
 
-    tabs = st.tabs(PANELS, key=PANEL_KEY, on_change=switched)
+    key = state.mirror("track-panel", PANELS.get(state.linked("panel"), PANELS[""]))
+    tabs = st.tabs(list(PANELS.values()), key=key, on_change=switched)
     for tab, panel in zip(tabs, (_parameters, start_panel, _runs), strict=True):
         if tab.open:
             with tab:
@@ -34,7 +36,7 @@ def panels() -> None:
 
 def _other_jobs() -> None:
     """Runs go on when their settings are left behind, so they stay in view."""
-    current = state.current_recipe()
+    current = state.view().recipe
     with st.container():
         for job in jobs.active(visitor()):
             if isinstance(job.key, Recipe) and job.key != current and not job.bulk:
@@ -42,36 +44,33 @@ def _other_jobs() -> None:
 
 
 def _parameters() -> None:
-    view = state.current_view()
-    if view.imported:
+    now = settings()
+    if now.imported:
         st.caption("An imported result has no parameters. Choose a tracker to run one.")
         return
-    entry = lookup(view.tracker)
-    preset = entry.parameters(view.preset)
-
-    def edit(changes: dict[str, object]) -> None:
-        state.choose_tracker(view.tracker, view.preset, view.seed, **changes)
+    entry, changes = now.entry, dict(now.changes)
+    preset = entry.parameters(now.preset)
 
     def widget(declaration: Declaration) -> None:
         name, base = declaration.name, getattr(preset, declaration.name)
-        key = state.mirror(f"set-{entry.name}-{name}", view.changes.get(name, base))
-        changed = guarded("parameters", lambda: edit({**view.changes, name: st.session_state[key]}))
+        key = state.mirror(f"set-{entry.name}-{name}", changes.get(name, base))
+        changed = guarded("parameters", lambda: edit({**changes, name: st.session_state[key]}))
         parameter_widget(declaration, key, base, on_change=changed)
 
     show_refusal("parameters")
     with st.empty():
-        if view.interventions:
+        if now.interventions:
             st.caption("This run is a fork. Changing a setting here starts a plain run.")
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         seed_input()
-        label = f"Reset to {view.preset}"
-        st.button(label, icon=":material/undo:", disabled=not view.changes, on_click=edit, args=({},))
+        label = f"Reset to {now.preset}"
+        st.button(label, icon=":material/undo:", disabled=not changes, on_click=edit, args=({},))
     with st.container(gap="xsmall"):
         show_groups(list(preset.declarations().values()), widget, key="set")
 
 
 def _runs() -> None:
-    items, current = listed_runs(), state.current_recipe()
+    items, current = listed_runs(), state.view().recipe
     show_refusal("runs")
     if not items:
         st.caption("Every run that you make is listed here.")

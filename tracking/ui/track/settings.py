@@ -5,14 +5,14 @@ import streamlit as st
 from tracking.figures.drift.marks import episode_marks
 from tracking.runs import Run
 from tracking.runs.jobs import Job
-from tracking.trackers.registry import entries, lookup
+from tracking.trackers.registry import entries
 from tracking.ui import state
 from tracking.ui.exports import downloads
-from tracking.ui.links import LARGEST_SEED
 from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.page import distinct, go, request_run, run_progress
-from tracking.ui.track.start_box import PANEL_KEY, PANELS, is_editing
-from tracking.ui.track.watching import PLAY_WHEN_DONE
+from tracking.ui.queries import LARGEST_SEED
+from tracking.ui.track.editing import edit, settings, switch
+from tracking.ui.track.start_box import is_editing
 from tracking.ui.visitors import library
 
 PRESET_HELP = (
@@ -22,7 +22,7 @@ PRESET_HELP = (
 
 
 def sequence_picker() -> None:
-    sequence = state.current_sequence()
+    sequence = state.sequence()
     titles = {entry.id: entry.name for entry in library().entries()}
     if sequence.id not in titles:
         trimmed = len(sequence) < sequence.reader.count
@@ -33,7 +33,7 @@ def sequence_picker() -> None:
             list(titles),
             format_func=distinct(titles).__getitem__,
             key=state.mirror("sequence", sequence.id),
-            on_change=guarded("sequence", lambda: state.choose_sequence(st.session_state["sequence"])),
+            on_change=guarded("sequence", _sequence_chosen),
         )
         st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=go, args=("sequences",))
     show_refusal("sequence")
@@ -42,13 +42,19 @@ def sequence_picker() -> None:
 
 
 def tracker_picker() -> None:
-    view = state.current_view()
-    entry = lookup(view.tracker)
+    now = settings()
+    entry = now.entry
     titles = {name: each.title for name, each in (entries() | {entry.name: entry}).items()}
     presets = list(entry.parameters_type.presets)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
         key = state.mirror("tracker", entry.name)
-        st.selectbox("Tracker", list(titles), format_func=titles.__getitem__, key=key, on_change=_tracker_chosen)
+        st.selectbox(
+            "Tracker",
+            list(titles),
+            format_func=titles.__getitem__,
+            key=key,
+            on_change=lambda: switch(st.session_state["tracker"], now.preset),
+        )
         if len(presets) > 1:
             st.segmented_control(
                 "Preset",
@@ -56,22 +62,21 @@ def tracker_picker() -> None:
                 required=True,
                 size="large",
                 format_func=str.capitalize,
-                key=state.mirror("preset", view.preset),
+                key=state.mirror("preset", now.preset),
                 help=PRESET_HELP,
-                on_change=lambda: state.choose_tracker(view.tracker, st.session_state["preset"], view.seed),
+                on_change=lambda: switch(now.tracker, st.session_state["preset"]),
             )
     st.caption(plain(entry.summary))
 
 
 def seed_input() -> None:
-    view = state.current_view()
     st.number_input(
         "Seed",
         0,
         LARGEST_SEED,
-        key=state.mirror("seed", view.seed),
+        key=state.mirror("seed", settings().seed),
         help="The same seed gives the same run. Try a few before you trust a difference between two settings.",
-        on_change=lambda: state.choose_tracker(view.tracker, view.preset, st.session_state["seed"], **view.changes),
+        on_change=lambda: edit(seed=st.session_state["seed"]),
     )
 
 
@@ -84,7 +89,7 @@ def run_button(run: Run | None, job: Job | None) -> None:
         if run and not is_editing():
             _next_steps(run)
             return
-        ready = state.current_box() is not None
+        ready = state.view().boxed
         label = "Run" if ready else "Draw a box to run"
         options = {"icon": ":material/play_arrow:", "width": "stretch", "disabled": not ready}
         st.button(label, type="primary", key="run", on_click=guarded("run", _run), **options)  # type: ignore[arg-type]
@@ -102,22 +107,20 @@ def _next_steps(run: Run) -> None:
             help="Nothing has changed, so this plays the run again.",
         )
         if marks:
-            st.button("Why did it drift?", type="primary", width="stretch", on_click=go, args=("drift",))
+            st.button(
+                "Why did it drift?", type="primary", width="stretch", on_click=go, args=("drift", run, marks[0].start)
+            )
         else:
             st.button("Look inside", icon=":material/troubleshoot:", width="stretch", on_click=go, args=("inspect",))
         downloads([run], marks=marks)
 
 
-def _tracker_chosen() -> None:
-    view, entry = state.current_view(), lookup(st.session_state["tracker"])
-    preset = view.preset if view.preset in entry.parameters_type.presets else "tuned"
-    state.choose_tracker(entry.name, preset, view.seed)
+def _sequence_chosen() -> None:
+    source = st.session_state["sequence"]
+    state.show(state.view().on(library().open(source), library().start_box(source)), 0)
 
 
 def _run() -> None:
-    if state.current_run() is None:
+    if state.run() is None:
         request_run()
-    if is_editing():
-        st.session_state[PANEL_KEY] = PANELS[0]
-    state.set_frame(0)
-    st.session_state[PLAY_WHEN_DONE] = state.current_recipe()
+    state.show(state.view(), 0, play=True, panel="" if is_editing() else state.linked("panel"))

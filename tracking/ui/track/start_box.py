@@ -1,36 +1,36 @@
 """Where a run starts: its box and its range of frames."""
 
+import numpy as np
 import streamlit as st
 
 from tracking.geometry import Box, start_box
-from tracking.sequences.library import SequenceId
+from tracking.sequences import Sequence, SequenceId
 from tracking.ui import state
 from tracking.ui.notices import guarded, show_refusal
 from tracking.ui.visitors import library
 
-PANEL_KEY = "track-panel"
-PANELS = ("Parameters", START_PANEL := "Start box", "Runs")
+START_PANEL = "start"
 
 _FIELDS = ("x", "y", "width", "height")
 
 
 def is_editing() -> bool:
-    return st.session_state.get(PANEL_KEY) == START_PANEL and not state.presenting()
+    return state.linked("panel") == START_PANEL and not state.presenting()
 
 
 def draw_box(frame: int, box: Box) -> None:
     """Start from this box. Drawn on a later frame, it makes that frame the first."""
-    sequence = state.current_sequence()
+    sequence = state.sequence()
     start_box(box, *sequence.size)
     if frame > 0:
-        _set_range(sequence.start + frame, sequence.stop)
-        st.toast(f"The run now starts on frame {sequence.start + frame} of the clip. Change that under {START_PANEL}.")
-    state.set_box(box)
-    library().remember(state.current_source(), box)
+        sequence = _range_of(sequence, sequence.start + frame, sequence.stop)
+        st.toast(f"The run now starts on frame {sequence.start}. Change that under Start box.")
+    state.show(state.view().on(sequence, box), 0)
+    library().remember(sequence.id, box)
 
 
 def start_panel() -> None:
-    sequence, box = state.current_sequence(), state.current_box()
+    sequence, box = state.sequence(), state.view().box
     st.caption("Draw on the picture, or type pixels from its top left corner.")
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         for name, value in zip(_FIELDS, box or [None] * 4, strict=True):
@@ -39,7 +39,7 @@ def start_panel() -> None:
                 state.mirror(key, value)
             st.number_input(name, value=None, step=1.0, format="%g", key=key, on_change=guarded("start", _typed))
     st.session_state["box-source"] = sequence.id
-    if sequence.truth is not None and box != (true_box := Box(*sequence.truth[0])):
+    if (true_box := _true_box(sequence)) and box != true_box:
         st.button("Use the ground truth's box", on_click=guarded("start", draw_box), args=(0, true_box))
     if (count := sequence.reader.count) > 1:
         st.slider(
@@ -52,20 +52,30 @@ def start_panel() -> None:
     show_refusal("start")
 
 
+def _true_box(sequence: Sequence) -> Box | None:
+    return None if sequence.truth is None or np.isnan(sequence.truth[0]).any() else Box(*sequence.truth[0].tolist())
+
+
 def _typed() -> None:
     values = [st.session_state[f"box-{name}"] for name in _FIELDS]
     if None not in values:
         draw_box(0, Box(*values))
-        state.set_frame(0)
 
 
 def _ranged() -> None:
-    first, last = st.session_state["range"]
-    _set_range(first, last + 1, state.current_box() if first == state.current_sequence().start else None)
+    """A box belongs to its frame. It is put by when the range starts elsewhere, and is there again on a return."""
+    view, before, (first, last) = state.view(), state.sequence(), st.session_state["range"]
+    boxes, target = st.session_state.setdefault("start-boxes", {}), _unranged(before)
+    boxes[target, before.start] = view.box
+    after = _range_of(before, first, last + 1)
+    state.show(view.on(after, boxes.get((target, first)) or library().start_box(after.id)), 0)
 
 
-def _set_range(start: int, stop: int, box: Box | None = None) -> None:
-    source = state.current_source()
-    whole = SequenceId.parse(source).changed(start=None, stop=None)
+def _unranged(sequence: Sequence) -> SequenceId:
+    return SequenceId.parse(sequence.id).changed(start=None, stop=None)
+
+
+def _range_of(sequence: Sequence, start: int, stop: int) -> Sequence:
+    whole = _unranged(sequence)
     is_whole = library().untrimmed(str(whole))[1] == range(start, stop)
-    state.choose_sequence(str(whole if is_whole else whole.changed(start=start, stop=stop)), box)
+    return library().open(str(whole if is_whole else whole.changed(start=start, stop=stop)))

@@ -11,25 +11,23 @@ from tracking.runs.jobs import Job
 from tracking.ui import state
 from tracking.ui.notices import plain
 from tracking.ui.playback import player
+from tracking.ui.track.editing import earlier_run
 from tracking.ui.track.start_box import draw_box, is_editing
-
-PLAY_WHEN_DONE = "play-when-done"
-"""The session's key for the recipe whose Run button was pressed."""
 
 
 def screen(run: Run | None, job: Job | None) -> None:
-    if run and st.session_state.pop(PLAY_WHEN_DONE, None) == run.recipe:
-        state.set_frame(0, play=True)
+    if run:
+        state.set_linked("earlier", "")
     running = job is not None and not job.finished
     editing = is_editing() and not running
-    shown = None if running or editing else run or state.earlier_run()
+    shown = None if running or editing else run or earlier_run()
     with st.container(key="headline", horizontal=True, vertical_alignment="center", wrap=False):
         _headline(shown, current=shown is run)
     _player(shown, stale=shown is not run, drawable=shown is None and not running)
 
 
 def _headline(shown: Run | None, current: bool) -> None:
-    sequence = state.current_sequence()
+    sequence = state.sequence()
     name = plain(sequence.name)
     if shown is None:
         facts = f"{len(sequence):,} frames · {sequence.size[0]}×{sequence.size[1]}"
@@ -70,6 +68,6 @@ def _player(shown: Run | None, stale: bool, drawable: bool) -> None:
         draw_box(frame, box)
         st.rerun()
 
-    box = state.current_box()
+    box = state.view().box
     hint = "Drag the box or its edges, or draw a new one" if box else "Drag a box around the target"
-    player(state.current_sequence(), box=box, box_frame=0, on_box=drawn if drawable else None, hint=hint * drawable)
+    player(state.sequence(), box=box, box_frame=0, on_box=drawn if drawable else None, hint=hint * drawable)
