@@ -11,8 +11,9 @@ if (!history.tracklens) {
   addEventListener("popstate", () => location.pathname === history.tracklens.path && location.reload());
 }
 
-export default function ({ data: { edition, query, path, session } }) {
+export default function ({ data: { edition, query, path, session, player, plotly } }) {
   const known = history.tracklens;
+  if (!known.session) import(new URL(player, location.origin)).then((module) => module.preloadPlotly(plotly));
   // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
   if ((known.session ??= session) !== session) return location.reload();
   if (edition < known.edition || location.pathname.replace(/\/$/, "") !== path) return; // A late call.

@@ -40,9 +40,11 @@ def write_link(view: View, rename: Callable[[str], str] = str) -> str:
         pairs.append(("runs", SEPARATOR.join(_encoded(_recipe_pairs(run, rename)) for run in view.runs)))
     if view.clips:
         pairs.append(("on", SEPARATOR.join(rename(clip.id) for clip in view.clips)))
-    if any(recipe and recipe.sequence.start for recipe in (view.settings, *view.runs)):
+    pairs += view.options.items()
+    # The version tells source numbers from those of 0.1.0, and an empty view from a click on the top bar.
+    if not pairs or any(recipe and recipe.sequence.start for recipe in (view.settings, *view.runs)):
         pairs.append(("v", "2"))
-    return _encoded([*pairs, *view.options.items()])
+    return _encoded(pairs)
 
 
 def read_link(query: Query | str, page: str, library: Library, history: History) -> tuple[View, list[str]]:

@@ -11,6 +11,7 @@ from tracking.ui import state
 from tracking.ui.addresses import root
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import PageEnd
+from tracking.ui.routes import script_address
 from tracking.ui.tools import header_tools
 
 
@@ -42,6 +43,7 @@ def _address(path: str) -> None:
     tab = state.tab()
     tab.edition += 1
     data = {"query": query, "path": path, "session": tab.session, "edition": tab.edition}
+    data |= {name: script_address(f"{name}.js") for name in ("player", "plotly")}
     st.components.v2.component("tracklens_address", js=_asset("address.js"))(key="address", data=data)
 
 
