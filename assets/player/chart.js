@@ -1,12 +1,14 @@
 // A Plotly chart in the page's colours. On a time chart the video's cursor moves, and a click seeks.
 
-import { cursor, element, installStyles, load } from "./common.js";
+import { cursor, element, installStyles, load, regionEdges } from "./common.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false };
 const [DESIGN_WIDTH, DESIGN_HEIGHT] = [700, 768]; // The smallest window in which a stretching chart has its own height.
 const FORMATS = ["svg", "png", "csv"];
 const PAPER = { paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
-const QUIET_MS = 2000;
+const SVG = "http://www.w3.org/2000/svg";
+const PRELOAD_MS = 500;
+const registered = new Set(["scatter"]);
 let plotlyLoaded;
 
 function loadPlotly(src) {
@@ -17,16 +19,20 @@ function loadPlotly(src) {
   return plotlyLoaded;
 }
 
-/** Plotly holds the page up for a moment as it starts, so it starts early only while nothing moves. */
+/** See plotly_bundle.py: each kind of trace is set up when a figure first has one. */
+function registerTraces(traces) {
+  for (const { type = "scatter" } of traces) {
+    while (!registered.has(type) && Plotly.unregistered?.length) {
+      const kind = Plotly.unregistered.shift()();
+      Plotly.register(kind);
+      registered.add(kind.name);
+    }
+  }
+}
+
+/** Start Plotly once the page's own first requests are through, so that the first chart need not wait for it. */
 export function preloadPlotly(src) {
-  let timer;
-  const wait = () => {
-    clearTimeout(timer);
-    if (plotlyLoaded) return;
-    timer = setTimeout(() => (document.querySelector("[data-playing=true]") ? wait() : loadPlotly(src)), QUIET_MS);
-  };
-  for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(type, wait, true);
-  wait();
+  setTimeout(() => loadPlotly(src), PRELOAD_MS);
 }
 
 function csvCell(value) {
@@ -60,7 +66,11 @@ export class Chart {
     this.plot = element("div");
     this.needle = element("div", { className: "tl-needle", hidden: true });
     const save = element("div", { className: "tl-save" }, ...FORMATS.map((format) => this.#saveButton(format)));
-    this.node = parent.appendChild(element("div", { className: "tl-chart" }, this.plot, this.needle, save));
+    this.outline = document.createElementNS(SVG, "svg");
+    this.outline.setAttribute("class", "tl-outline");
+    this.outline.style.cssText = "position: absolute; inset: 0; width: 100%; height: 100%; pointer-events: none";
+    const parts = [this.plot, this.outline, this.needle, save];
+    this.node = parent.appendChild(element("div", { className: "tl-chart" }, ...parts));
     // Plotly covers the page during a press, so the release is heard on the window.
     this.plot.addEventListener("pointerdown", (press) => {
       addEventListener("pointerup", (release) => this.#seek(press, release), { once: true });
@@ -104,10 +114,14 @@ export class Chart {
     this.drawn = look;
     const { data, layout } = this.figure;
     const font = { color, size: parseFloat(fontSize), ...layout.font };
+    registerTraces(data);
+    this.outline.replaceChildren();
     await Plotly.react(this.plot, data, { dragmode: false, ...layout, font, width, height }, CONFIG);
     if (this.closed) return;
     if (!this.node.dataset.drawn) {
       this.plot.on("plotly_afterplot", () => this.move());
+      this.plot.on("plotly_hover", ({ points: [point] }) => this.#outlineRegion(point));
+      this.plot.on("plotly_unhover", () => this.outline.replaceChildren());
       this.plot.on("plotly_click", ({ points: [{ x, y, curveNumber, pointNumber, customdata }] }) => {
         const point = { x, y, curve: curveNumber, index: pointNumber, customdata: customdata ?? null };
         if (ArrayBuffer.isView(customdata)) point.customdata = Array.from(customdata);
@@ -126,6 +140,18 @@ export class Chart {
     if (this.needle.hidden) return;
     const style = { transform: `translateX(${xaxis._offset + x}px)`, top: `${area.t}px`, height: `${area.h}px` };
     Object.assign(this.needle.style, style);
+  }
+
+  /** On a heatmap of labels, marked `meta: "regions"`, outline the cells that share the label under the pointer. */
+  #outlineRegion({ fullData: { meta, z: labels, x0, dx, y0, dy }, z, xaxis, yaxis }) {
+    if (meta !== "regions") return;
+    const pixel = (axis, first, step, cell) => axis._offset + axis.l2p(first + (cell - 0.5) * step);
+    const at = (column, row) => `${pixel(xaxis, x0, dx, column)} ${pixel(yaxis, y0, dy, row)}`;
+    const edges = regionEdges(labels.length, labels[0].length, (row, column) => labels[row]?.[column] === z);
+    const path = document.createElementNS(SVG, "path");
+    path.setAttribute("d", edges.map(([c0, r0, c1, r1]) => `M${at(c0, r0)}L${at(c1, r1)}`).join(""));
+    path.style.cssText = "stroke: #fff; stroke-width: 2.5; stroke-linecap: square; fill: none";
+    this.outline.replaceChildren(path);
   }
 
   #seek(press, release) {
