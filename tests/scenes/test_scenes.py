@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from tracking.errors import InputError
 from tracking.geometry import centers, overlap
-from tracking.sequences.scenes import DEMOS, Scene, open_scene, read_scene, reader, scene
+from tracking.sequences.scenes import DEMOS, Scene, open_scene, read_scene, reader
+from tracking.sequences.scenes import settings as choices
 from tracking.sequences.scenes.backdrops import BACKDROPS
 from tracking.sequences.scenes.film import Film
 from tracking.sequences.scenes.subjects import SUBJECTS
@@ -109,8 +110,8 @@ def test_every_slider_changes_the_picture(name):
 @given(
     st.builds(
         Scene,
-        subject=st.sampled_from(scene.SUBJECTS),
-        backdrop=st.sampled_from(scene.BACKDROPS),
+        subject=st.sampled_from(choices.SUBJECTS),
+        backdrop=st.sampled_from(choices.BACKDROPS),
         frames=st.sampled_from([1, 2, 3, 30, 90]),
         resolution=st.sampled_from([90, 91, 200]),
         seed=st.integers(0, 3),
@@ -184,7 +185,7 @@ def test_a_bad_source_names_its_fault(source, message):
 
 
 def test_the_choices_are_the_subjects_and_backdrops_that_exist():
-    assert (tuple(SUBJECTS), tuple(BACKDROPS)) == (scene.SUBJECTS, scene.BACKDROPS)
+    assert (tuple(SUBJECTS), tuple(BACKDROPS)) == (choices.SUBJECTS, choices.BACKDROPS)
 
 
 def test_every_photograph_is_free_to_use_and_credited():

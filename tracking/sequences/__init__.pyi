@@ -1,6 +1,5 @@
 from .annotations import parse_boxes as parse_boxes
 from .annotations import read_boxes as read_boxes
-from .base import Reader as Reader
 from .base import Sequence as Sequence
 from .base import SequenceRef as SequenceRef
 from .library import Entry as Entry
@@ -8,5 +7,6 @@ from .library import Library as Library
 from .library import SequenceId as SequenceId
 from .opening import find_sequences as find_sequences
 from .opening import open_sequence as open_sequence
+from .reader import Reader as Reader
 from .writers import format_boxes as format_boxes
 from .writers import spreadsheet_text as spreadsheet_text

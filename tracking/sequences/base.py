@@ -1,9 +1,6 @@
 """A sequence is a range of a reader's frames, with optional ground truth."""
 
-import hashlib
-import json
 import operator
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -14,15 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracking.errors import InputError
 from tracking.geometry import Boxes, Frame
+from tracking.sequences.reader import DEFAULT_FPS as DEFAULT_FPS
+from tracking.sequences.reader import SCENE_PREFIXES, Reader, digest_of
 
-DEFAULT_FPS = 30.0
-SCENE_PREFIXES = ("demo:", "scene:")
 UNLABELLED = "?"
-
-
-def digest_of(*parts: object) -> str:
-    """A short hash of plain values, equal in every process."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def clean_boxes(values: ArrayLike) -> Boxes:
@@ -35,34 +27,6 @@ def clean_boxes(values: ArrayLike) -> Boxes:
         raise InputError(f"Ground truth must be rows of x, y, width, height, not an array of shape {boxes.shape}.")
     boxes[~np.isfinite(boxes).all(axis=1) | (boxes[:, 2:] <= 0).any(axis=1)] = np.nan
     return boxes
-
-
-@dataclass(eq=False, kw_only=True)
-class Reader(ABC):
-    """Where frames come from: a video, some images or a generated scene."""
-
-    source: str
-    """What opens these frames again."""
-    name: str
-    count: int
-    size: tuple[int, int]
-    fps: float
-    digest: str
-    """Changes whenever the pixels do."""
-    truth: Boxes | None = None
-    """Only a generated scene knows its own."""
-    notes: tuple[str, ...] = ()
-    stretch: tuple[float, float] = (1.0, 1.0)
-    """The shown width and height over the stored ones, where pixels are not square."""
-
-    @property
-    def times(self) -> NDArray[np.float64]:
-        """Each frame's seconds since the first, (count,). A reader that has timestamps gives those."""
-        return np.arange(self.count) / self.fps
-
-    @abstractmethod
-    def read(self, index: int) -> Frame:
-        """Frame `index`, as an array that the caller owns. Safe to call from several threads."""
 
 
 class Sequence:

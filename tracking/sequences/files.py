@@ -212,7 +212,8 @@ def _checksum(path: Path, stamp: tuple[int, ...]) -> int:
 def path_parts(name: str, holder: str) -> list[str]:
     """The steps of a relative path that came from a user."""
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
-    if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
+    # On Windows, joining a step that starts with a drive starts the path afresh, and ".. " is "..".
+    if name.startswith(("/", "\\")) or any(re.match(r"[A-Za-z]:|\.\.[. ]*$", part) for part in parts):
         raise InputError(f"{holder} holds a path that leads outside its folder: {name!r}.")
     limits.check(f"A path in {holder}", len(parts), limits.DEPTH, "levels")
     return parts

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from tracking.errors import InputError
 from tracking.sequences.annotations.objects import AnnotatedObject, choose
-from tracking.sequences.base import SCENE_PREFIXES, Sequence, clean_boxes
+from tracking.sequences.base import Sequence, clean_boxes
 from tracking.sequences.files import locate
+from tracking.sequences.reader import SCENE_PREFIXES
 from tracking.sequences.sources import find_clips, only_clip, open_reader
 from tracking.sequences.truth import aligned, from_first_appearance, objects_in, truth_files
 

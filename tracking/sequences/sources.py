@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from tracking import limits
 from tracking.errors import InputError
-from tracking.sequences.base import SCENE_PREFIXES, Reader, digest_of
 from tracking.sequences.files import File, entered, locate
+from tracking.sequences.reader import SCENE_PREFIXES, Reader, digest_of
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 VIDEO_SUFFIXES = {
@@ -67,9 +67,9 @@ def _reader(source: str, stamp: str, process: int) -> Reader:
 def open_reader(source: str) -> Reader:
     """The reader whose `source` this is."""
     if source.startswith(SCENE_PREFIXES):
-        from tracking.sequences.scenes import open_scene
+        from tracking.sequences.scenes.reader import SceneReader
 
-        return open_scene(source).reader
+        return SceneReader(source)
     return Clip(locate(source)).reader()
 
 

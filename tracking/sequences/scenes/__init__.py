@@ -1,5 +1,5 @@
 """Generated scenes with exact ground truth, made from the public-domain photographs in scikit-image."""
 
-from tracking.sequences.scenes.scene import DEMOS, Demo, Scene, open_scene, read_scene
+import lazy_loader
 
-__all__ = ["DEMOS", "Demo", "Scene", "open_scene", "read_scene"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,7 +12,7 @@ from tracking.geometry import Boxes, Frame
 from tracking.sequences.scenes.backdrops import BACKDROPS, HEIGHT, WIDTH
 from tracking.sequences.scenes.motion import VIEW, Path, Series, ease, plan
 from tracking.sequences.scenes.paint import Picture, fit, ramp, soften, to_bytes
-from tracking.sequences.scenes.scene import Scene
+from tracking.sequences.scenes.settings import Settings
 from tracking.sequences.scenes.subjects import SUBJECTS
 from tracking.sequences.scenes.walker import OUTFITS
 
@@ -37,7 +37,7 @@ class Facts:
 
 
 class Film:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Settings) -> None:
         self.scene = scene
         self.size = (2 * round(scene.resolution * 8 / 9), scene.resolution)
         self.zoom = scene.resolution / VIEW[1]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.sequences.scenes.backdrops import WIDTH
-from tracking.sequences.scenes.scene import Scene
+from tracking.sequences.scenes.settings import Settings
 from tracking.sequences.scenes.subjects import Subject
 
 Series = NDArray[np.float64]
@@ -47,7 +47,7 @@ def ease(share: Series) -> Series:
     return (1 - np.cos(np.pi * np.clip(share, 0, 1))) / 2
 
 
-def plan(scene: Scene, subject: Subject) -> Plan:
+def plan(scene: Settings, subject: Subject) -> Plan:
     random = np.random.default_rng(scene.seed)
     time = np.arange(scene.frames, dtype=float)
     share = time / scene.frames
@@ -97,7 +97,7 @@ def plan(scene: Scene, subject: Subject) -> Plan:
     return Plan(target, distractor, camera, occluder, occluder_width)
 
 
-def _across(scene: Scene, time: Series, left: float, right: float, exit_at: float) -> tuple[Series, Series]:
+def _across(scene: Settings, time: Series, left: float, right: float, exit_at: float) -> tuple[Series, Series]:
     """The x of a target that goes to and fro, and the distance that it has covered."""
     speed, span = 1 + 44 * scene.speed**2, right - left
     skipped = 300 * scene.jump * (time >= max(scene.frames // 2, 1))
@@ -116,7 +116,7 @@ def _across(scene: Scene, time: Series, left: float, right: float, exit_at: floa
     return np.where(beyond < 0, exit_at - inside, right - fold(beyond)), speed * time + skipped
 
 
-def _meeting(scene: Scene, x: Series) -> int:
+def _meeting(scene: Settings, x: Series) -> int:
     """The frame on which the target is squarely behind the occluder: mid-stage, or as near as it gets in time."""
     latest = int(scene.frames * (0.18 if scene.leaving else 0.48))
     crossings = np.flatnonzero(np.diff(x[: latest + 1] > WIDTH / 2)) + 1

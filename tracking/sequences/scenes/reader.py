@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from tracking.geometry import Frame
-from tracking.sequences.base import Reader, digest_of
+from tracking.sequences.reader import Reader, digest_of
 from tracking.sequences.scenes.film import Film
-from tracking.sequences.scenes.scene import Scene
+from tracking.sequences.scenes.settings import read_settings
 
 FPS = 30.0
 
@@ -25,7 +25,8 @@ def _generator_digest() -> str:
 
 
 class SceneReader(Reader):
-    def __init__(self, scene: Scene, source: str) -> None:
+    def __init__(self, source: str) -> None:
+        scene = read_settings(source)
         self.film = film_of(scene)
         truth = self.film.facts.truth
         truth.flags.writeable = False
