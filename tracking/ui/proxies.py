@@ -10,7 +10,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from tracking.exports.video import Progress, write_mp4
+from tracking.exports import playable
+from tracking.exports.video import Progress
 from tracking.runs import cache
 from tracking.sequences import Sequence
 
@@ -20,7 +21,7 @@ PATIENCE_SECONDS = 65
 GIVE_WAY_SECONDS = 10
 RETRY_SECONDS = 60
 
-Key = tuple[str, float, int]
+Key = tuple[str, float, int, int]
 
 _encoders = ThreadPoolExecutor(3, thread_name_prefix="proxy")
 _asked: dict[Key, float] = {}
@@ -33,7 +34,7 @@ _lock = threading.Lock()
 def proxy(sequence: Sequence) -> Path | None:
     """The copy, if it is ready. Otherwise its encoding starts or goes on."""
     key = _key(sequence)
-    if path := cache.peek_file("proxies", key, ".mp4"):
+    if path := cache.peek_file("proxies", key, ".mp4", sequence):
         return path
     with _lock:
         if time.monotonic() > _failed.get(key, 0) and not _closing.is_set():
@@ -47,9 +48,9 @@ def prepare(sequence: Sequence, progress: Progress | None = None) -> Path:
     """Make the copy now, if it is missing. `progress` may raise to abandon it."""
 
     def write(path: Path) -> None:
-        write_mp4(sequence, path, sequence.fps, longest_side=LONGEST_SIDE, progress=progress)
+        playable.write_playable(sequence, path, LONGEST_SIDE, progress=progress)
 
-    return cache.file("proxies", _key(sequence), ".mp4", write)
+    return cache.file("proxies", _key(sequence), ".mp4", write, sequence)
 
 
 def close() -> None:
@@ -57,7 +58,7 @@ def close() -> None:
 
 
 def _key(sequence: Sequence) -> Key:
-    return sequence.fingerprint, sequence.fps, LONGEST_SIDE
+    return sequence.fingerprint, sequence.fps, LONGEST_SIDE, playable.FORMAT
 
 
 def _encode(sequence: Sequence, key: Key) -> None:
