@@ -5,15 +5,18 @@ from hypothesis import strategies as st
 
 from tests.clips import moving_square, write_images, write_video
 from tracking import InputError, open_sequence, read_boxes
-from tracking.sequences import find_sequences, format_boxes, parse_boxes
+from tracking.sequences import find_sequences, format_boxes
+from tracking.sequences.annotations import parse_rows
+from tracking.sequences.annotations.objects import choose, objects_from
 
 NONE = [np.nan] * 4
 TWO = [[10.5, 20, 30, 40], [1011, 21.25, 31, 41]]
 FRAMES, BOXES = moving_square(12)
 
 
-def parse(text, name="boxes.csv", target=None):
-    return parse_boxes(name, text.encode(), target)
+def parse(text, name="boxes.csv", target=None, columns=None):
+    found = choose(name, objects_from(name, parse_rows(name, text.encode(), columns), None), target)
+    return found.laid(0, found.length)[0]
 
 
 def assert_boxes(actual, expected):
@@ -77,7 +80,6 @@ def test_frames_that_a_table_skips_or_flags_are_absent():
         ("1.011;2;3;4", "thousands separator"),
         ("0.5,0.5,0.1,0.2", "fractions of the frame"),
         ("frame,x,y,w,h\n0,1,2,3,4\n0,5,6,7,8", "two boxes on one frame"),
-        ("frame,x,y,w,h\n5,1,2,3,4", "start at 5"),
         ("frame,x,y,w,h\n0,1,2,3,4\n9e11,1,2,3,4", "the limit is"),
         ("1\x002\x00", "not UTF-8"),
         ("<annotations><track", "not well-formed"),
@@ -197,7 +199,7 @@ def test_spare_rows_before_the_first_frame_can_be_skipped(tmp_path):
     ("name", "frames", "rows", "start"), [("David", 770, 471, 299), ("David", 471, 471, 0), ("Football1", 81, 74, 0)]
 )
 def test_otbs_partly_annotated_sequences_open_on_their_annotated_frames(tmp_path, name, frames, rows, start):
-    folder = write_images(tmp_path / name, np.zeros((frames, 2, 2), np.uint8), np.resize(BOXES, (rows, 4)))
+    folder = write_images(tmp_path / name, np.zeros((frames, 2, 2), np.uint8), [[0, 0, 2, 2]] * rows)
     sequence = open_sequence(folder)
     assert (sequence.start, len(sequence)) == (start, rows)
 
@@ -221,5 +223,5 @@ def test_got10ks_test_layout_gives_the_start_box_alone(tmp_path):
 
 
 def test_a_result_file_beside_a_video_is_not_taken_for_its_truth(tmp_path):
-    (tmp_path / "a.csv").write_text(format_boxes(BOXES))
+    (tmp_path / "a.csv").write_text(format_boxes(BOXES, confidence=[1] * 12, status=["tracking"] * 12))
     assert open_sequence(write_video(tmp_path / "a.mp4", FRAMES)).truth is None

@@ -44,6 +44,8 @@ class Sequence:
         """(N,): the frame has a true box, or the target is known to be absent."""
         self.estimated = False
         """Whether the truth is a path that trackers made from key frames."""
+        self.truth_paths: tuple[str, ...] = ()
+        """The files that the truth was read from, which no export may replace."""
 
     def __len__(self) -> int:
         return self.stop - self.start

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tracking.sequences.base import digest_of
+from tracking.sequences.reader import digest_of
 from tracking.storage import atomic, cache_folder
 
 

@@ -1,9 +1,12 @@
 """Finding the clips that a file, folder or archive holds, and opening their frames."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 from tracking import limits
 from tracking.errors import InputError
@@ -19,6 +22,8 @@ UNREAD_IMAGE_SUFFIXES = {".heic", ".heif", ".avif", ".jp2", ".jxl", ".exr", ".tg
 """Taken as frames too, so that they are refused by name rather than left out."""
 FRAME_FOLDERS = {"img", "img1", "imgs", "images", "color", "frames"}
 """Datasets keep the frames in a folder with such a name, and the ground truth beside it."""
+TRUTH_NAME = re.compile(r"ground.?truth|(^|[\W_])(gt|truth|labels?|annotations?)($|[\W_\d])|\dgt$", re.IGNORECASE)
+NAMELESS = {"video", "vid", "movie"}
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,17 @@ class Clip:
 
     @property
     def name(self) -> str:
+        """A video that a data set calls just "video" is named after its folder."""
         if not self.file.is_folder():
-            return self.file.path.stem
+            stem = self.file.path.stem
+            beside = self.home.children if stem.lower() in NAMELESS else []
+            alone = sum(file.suffix in VIDEO_SUFFIXES for file in beside) == 1
+            if not (alone and any(TRUTH_NAME.search(file.path.stem) for file in beside)):
+                return stem
         return self.home.path.stem if self.home.suffix == ".zip" else self.home.name
 
     def images(self) -> list[File]:
-        return _images(self.file.children if self.file.is_folder() else [self.file])
+        return _in_order(_images(self.file.children if self.file.is_folder() else [self.file]))
 
     def reader(self) -> Reader:
         stamp = digest_of([(file.name, file.stamp) for file in self.images() or [self.file]])
@@ -49,6 +59,23 @@ class Clip:
 
 def _images(files: list[File]) -> list[File]:
     return [file for file in files if file.suffix in IMAGE_SUFFIXES or file.suffix in UNREAD_IMAGE_SUFFIXES]
+
+
+def _in_order(images: list[File]) -> list[File]:
+    """Names that hold a time go by its value, so that 0.15 precedes 0.2. But 1.9 and 1.10 hold a counter."""
+    if not any(file.name.count(".") > 1 for file in images):
+        return images
+    stems = [file.name.rpartition(".")[0] for file in images]
+    times = [found for stem in stems if (found := re.fullmatch(r"(.*?)(\d+)(?:\.(\d+))?(\D*)", stem))]
+    if len(times) < len(images) or len({(time[1], time[4]) for time in times}) > 1:
+        return images
+    fractions = [time[3] or "0" for time in times]
+    counts = [int(fraction) for fraction in fractions if fraction == str(int(fraction))]
+    is_counter = len(counts) == len(times) > 2 and len({after - before for before, after in pairwise(counts)}) == 1
+    if is_counter or any(re.fullmatch(r"\d+0", fraction) for fraction in fractions):
+        return images
+    values = [Decimal(f"{time[2]}.{time[3] or 0}") for time in times]
+    return [images[place] for place in sorted(range(len(images)), key=values.__getitem__)]
 
 
 @lru_cache(maxsize=4)
@@ -85,7 +112,10 @@ def find_clips(file: File, *, skip_damaged: bool = False) -> list[Clip]:
         children = folder.children
         if images := _images(children):
             yield Clip(images[0] if len(images) == 1 and images[0].suffix in (".tif", ".tiff") else folder)
+        has_masks = folder.find("JPEGImages")
         for child in children:
+            if has_masks and child.name.lower().startswith("annotations"):
+                continue
             if child.suffix in VIDEO_SUFFIXES and not child.is_folder():
                 yield Clip(child)
             elif child.suffix not in IMAGE_SUFFIXES:

@@ -1,88 +1,74 @@
-"""Ground truth and result files, in every format that TrackLens reads. Boxes come out 0-based."""
+"""Ground truth and result files. A format makes `Rows` of a file, and those become objects on a clip's frames."""
 
-import os
 import re
-from dataclasses import replace
 from functools import lru_cache
-
-import numpy as np
 
 from tracking import limits
 from tracking.errors import InputError
-from tracking.geometry import Boxes
-from tracking.sequences.annotations.markup import read_xml
-from tracking.sequences.annotations.objects import AnnotatedObject, choose
-from tracking.sequences.annotations.tables import read_table
+from tracking.sequences.annotations.documents import coco_rows, xml_rows
+from tracking.sequences.annotations.formats import table_rows
+from tracking.sequences.annotations.objects import AnnotatedObject, objects_from
+from tracking.sequences.annotations.picture import Picture
+from tracking.sequences.annotations.regions import VOT_LINE, mask_rows, vot_rows, yolo_rows
+from tracking.sequences.annotations.rows import Rows, UnclearColumns
+from tracking.sequences.annotations.table import Table, read_table, text_of
 from tracking.sequences.files import File, locate
 
-FLAG_FILES = ("absence.label", "full_occlusion.txt", "out_of_view.txt")
-VOT_FILES = ("sequence", "camera_motion.tag", "camera_motion.label")
+__all__ = ["AnnotatedObject", "Picture", "UnclearColumns", "parse_rows", "per_frame_files", "read_objects", "table_of"]
 
 
-def parse_objects(name: str, data: bytes) -> list[AnnotatedObject]:
+def table_of(name: str, data: bytes) -> Table | None:
+    """The file's cells, unless it is in a format that has no columns."""
     limits.check(name, len(data), limits.ANNOTATION_BYTES, "bytes")
-    is_xml = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<") or name.lower().endswith(".xml")
-    return read_xml(name, data) if is_xml else read_table(name, data)
+    if _opening(name, data):
+        return None
+    text = text_of(name, data)
+    if re.match(r"\s*\[\s*\[", text):  # A list of boxes, as JSON or as Python prints it.
+        text = re.sub(r"\] ?,? ?\[", "]\n[", re.sub(r"(?<=[\[\]]) (?=[\[\]])", "", " ".join(text.split())))
+    return None if VOT_LINE.search("\n" + text) and _starts_as_vot(text) else read_table(name, text)
+
+
+def parse_rows(name: str, data: bytes, columns: str | None = None) -> Rows:
+    if (table := table_of(name, data)) is not None:
+        return table_rows(table, columns)
+    if columns:
+        raise InputError(f"{name} is no table, so it has no columns to name.")
+    if _opening(name, data) == "<":
+        return xml_rows(name, data)
+    return (coco_rows if _opening(name, data) else vot_rows)(name, text_of(name, data))
+
+
+def read_objects(file: File, picture: Picture | None = None, columns: str | None = None) -> list[AnnotatedObject]:
+    """The objects in a file, or in a folder with a file for each frame."""
+    stamps = [(each.name, each.stamp) for each in (per_frame_files(file) if file.is_folder() else [file])]
+    return _objects(str(file.path), tuple(stamps), picture, columns)
+
+
+def per_frame_files(folder: File) -> list[File]:
+    """YOLO's labels, or else masks."""
+    numbered = [file for file in folder.children if re.search(r"\d", file.name)]
+    return [file for file in numbered if file.suffix == ".txt"] or [file for file in numbered if file.suffix == ".png"]
 
 
 @lru_cache(maxsize=8)
-def _parsed(path: str, stamp: tuple[int, ...]) -> list[AnnotatedObject]:
+def _objects(path: str, stamps: object, picture: Picture | None, columns: str | None) -> list[AnnotatedObject]:
     file = locate(path)
-    return parse_objects(file.name, file.read(limits.ANNOTATION_BYTES))
+    if not file.is_folder():
+        rows = parse_rows(file.name, file.read(limits.ANNOTATION_BYTES), columns)
+    elif files := per_frame_files(file):
+        rows = yolo_rows(files) if files[0].suffix == ".txt" else mask_rows(files)
+    else:
+        raise InputError(f"{file.name} is a folder that holds neither YOLO's labels nor masks.")
+    return objects_from(file.name, rows, picture)
 
 
-def read_objects(file: File) -> list[AnnotatedObject]:
-    """The objects in a file, together with what its dataset keeps in the files beside it."""
-    if file.is_folder():
-        raise InputError(f"{file.name} is a folder, not a file of boxes.")
-    objects = _parsed(str(file.path), file.stamp)
-    if objects[0].format != "OTB-style":
-        return objects
-    found, flag_files = objects[0], [file.parent.find("absent", file.name)]
-    if file.name.lower() == "groundtruth.txt":
-        beside = {child.name: child for child in file.parent.children}
-        flag_files += [beside.get(name) for name in FLAG_FILES]
-        if beside.keys() & VOT_FILES:
-            found = replace(found, format="VOT", origin=0)
-        # GOT-10k's test set gives the first frame's box alone.
-        found = replace(found, anchored=found.length == 1)
-    for flags in filter(None, flag_files):
-        values = re.findall(rb"[^\s,]+", flags.read(limits.ANNOTATION_BYTES).removeprefix(b"\xef\xbb\xbf"))
-        if len(values) != found.length or not set(values) <= {b"0", b"1"}:
-            raise InputError(
-                f"The absence flags in {flags.name} must be one 0 or 1 for each of the {found.length} boxes."
-            )
-        found = found.without(np.array(values) == b"1")
-    return [found]
+def _opening(name: str, data: bytes) -> str:
+    """The first character of XML or of a JSON object, and otherwise none."""
+    first = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()[:1].decode("latin-1")
+    return "<" if name.lower().endswith(".xml") else first if first in ("<", "{") else ""
 
 
-def read_boxes(
-    path: str | os.PathLike[str],
-    *,
-    target: str | int | None = None,
-    first_frame: int | None = None,
-    origin: int | None = None,
-) -> Boxes:
-    """0-based x, y, w, h from a file, (N, 4), with NaN where the target is absent.
-
-    `target` is the object's id where there are several, `first_frame` the frame that the first row belongs to,
-    and `origin` what the file calls the first pixel, if not what its format does.
-    """
-    file = locate(path)
-    return _from_frame_zero(file.name, choose(file.name, read_objects(file), target), first_frame, origin)
-
-
-def parse_boxes(name: str, data: bytes, target: str | int | None = None) -> Boxes:
-    """As `read_boxes`, for the content of a file."""
-    return _from_frame_zero(name, choose(name, parse_objects(name, data), target), None, None)
-
-
-def _from_frame_zero(name: str, found: AnnotatedObject, first_frame: int | None, origin: int | None) -> Boxes:
-    if first_frame is None and found.numbered_from not in (0, 1):
-        raise InputError(
-            f"The frame numbers in {name} start at {found.numbered_from}, so they may count from 0 or from 1. "
-            "Say which frame the first row belongs to, with first_frame=."
-        )
-    first = first_frame or 0
-    limits.check(name, first + found.length, limits.FRAMES, "frames")
-    return np.vstack([np.full((max(first, 0), 4), np.nan), found.boxes(origin)[max(-first, 0) :]])
+def _starts_as_vot(text: str) -> bool:
+    """VOT writes no header, and a row that is cut short in another table is no code."""
+    first = text.lstrip()[:1000].partition("\n")[0]
+    return bool(VOT_LINE.match("\n" + first) or re.fullmatch(r"(?:[-\d.]+,[-\d.]+,){2,}", first.strip() + ","))

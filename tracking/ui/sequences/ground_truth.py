@@ -73,7 +73,6 @@ def unchosen_objects(sequence: Sequence, frame: int) -> list[Rect]:
         for found in objects
         if known_first_frame(whole, found) is not None
         for box in found.values[found.rows == sequence.start + frame]
-        * (whole.reader.stretch * 2 if found.stored_pixels else 1)
         if np.isfinite(box).all()
     ]
 

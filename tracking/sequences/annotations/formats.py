@@ -1,0 +1,163 @@
+"""The tables that TrackLens knows by sight. Any other is asked about."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from tracking import limits
+from tracking.sequences.annotations.columns import meanings_from, names_images, rows_from
+from tracking.sequences.annotations.rows import Rows, UnclearColumns
+from tracking.sequences.annotations.table import Table
+from tracking.sequences.annotations.titles import SHAPES, box_columns, meaning_of, word_of
+
+
+def otb(table: Table) -> Rows | None:
+    """x, y, w, h, a row a frame (Wu, Lim and Yang, CVPR 2013). UAV123, LaSOT, GOT-10k and TrackingNet follow it."""
+    if table.width != 4 or table.titles:
+        return None
+    return rows_from(table, [*"xywh"], format="OTB-style", origin=_origin(table), assumed="x,y,w,h")
+
+
+def numbered(table: Table) -> Rows | None:
+    """The same, after a column that counts the rows from 0 or 1."""
+    if table.width != 5 or table.titles:
+        return None
+    frames = (values := table.values(0))[~np.isnan(values)]
+    if not (len(frames) and frames[0] in (0, 1) and np.array_equal(frames, frames[0] + np.arange(len(frames)))):
+        return None
+    meanings = ["frame", *"xywh"]
+    return rows_from(table, meanings, format="table", origin=_origin(table), assumed=",".join(meanings))
+
+
+def vot_polygons(table: Table) -> Rows | None:
+    """The four corners of a turned rectangle, from 0 (Kristan et al., VOT2014)."""
+    if table.width != 8 or table.titles or _counts_frames(table):
+        return None
+    corners = table.numbers(range(8)).reshape(-1, 4, 2)
+    sizes = np.ptp(corners, axis=1).min(axis=1)
+    # The diagonals of a rectangle cross at their middles. Perspective moves them a little.
+    skew = np.abs(corners[:, ::2].mean(axis=1) - corners[:, 1::2].mean(axis=1)).max(axis=1)
+    if (skew > sizes / 4).sum() > (sizes > 0).sum() / 10:
+        return None
+    return rows_from(table, "x1 y1 x2 y2 x3 y3 x4 y4".split(), format="VOT")  # noqa: SIM905
+
+
+def nfs(table: Table) -> Rows | None:
+    """VATIC's id, corners, frame, lost, occluded, generated and "label" (Galoogahi et al., Need for Speed, 2017)."""
+    if table.width != 10 or table.titles or not np.isinf(table.values(9)).any():
+        return None
+    frames = (values := table.values(5))[np.isfinite(values)]
+    if not (len(frames) and frames[0] <= 1 and len(np.unique(np.diff(frames))) <= 1 and _is_flag(table, 6)):
+        return None
+    return rows_from(table, ["id", "x1", "y1", "x2", "y2", "", "absent"], format="NfS", origin=1)
+
+
+def mot(table: Table) -> Rows | None:
+    """Frame and pixels from 1, an id, a box, and a flag or confidence (Milan et al., MOT16, arXiv:1603.00831)."""
+    if table.titles:
+        words, meanings = [*map(word_of, table.titles)], [*map(meaning_of, table.titles)]
+        if not {"bbleft", "bbtop"} <= set(words) or not {"frame", "id"} <= set(meanings):
+            return None
+        if (table.values(meanings.index("frame")) == 0).any():
+            return None
+        flag = next((words.index(word) for word in ("conf", "confidence", "flag") if word in words), None)
+    elif table.width in (9, 10) and _counts_frames(table):
+        meanings, flag = ["frame", "id", *"xywh"], 6
+    else:
+        return None
+    table = table.rows(~np.isnan(table.values(meanings.index("frame"))))
+    rows = rows_from(table, meanings, format="MOT", origin=1, base=1, complete=range(limits.FRAMES))
+    flagged = flag is not None and len(rows.boxes) == len(table) and _is_flag(table, flag)
+    return replace(rows, unknown=table.values(flag or 0) == 0) if flagged else rows
+
+
+def tracklens(table: Table) -> Rows | None:
+    """Our own CSV of a run or of targets, whose frames are the source clip's, from 0."""
+    words = [*map(word_of, table.titles)]
+    if not {"frame", "time", *"xywh"} <= set(words) or not {"status", "sure"} & set(words):
+        return None
+    unsure = "sure" in words and (table.values(words.index("sure")) == 0).any()
+    return rows_from(table, words, format="TrackLens", base=0, estimated=bool(unsure))
+
+
+def imagej(table: Table) -> Rows | None:
+    """Results with "Bounding rectangle": BX, BY, Width, Height. Slices count from 1 (ImageJ User Guide, 30.7)."""
+    words = [*map(word_of, table.titles)]
+    if not {"bx", "by", "width", "height"} <= set(words):
+        return None
+    position = "frame" if "frame" in words else "slice"
+    meanings = [{position: "frame", "label": ""}.get(word, meaning_of(word)) for word in words]
+    return rows_from(table, meanings, format="ImageJ", base=1 if position in words else None)
+
+
+def headed(table: Table) -> Rows | None:
+    """Any table whose header names a box."""
+    meanings = titled(table)
+    if not (names := box_columns(meanings)):
+        return None
+    assumed = ",".join(meaning if meaning in {"frame", "file", "id", *"xywh"} else "_" for meaning in meanings)
+    rows = rows_from(table, meanings, format="table", origin=_origin(table))
+    # In fractions of the picture, x and y are as often the centre, as in YOLO.
+    return replace(rows, assumed=assumed) if names == "x y w h" and _are_fractions(rows) else rows
+
+
+FORMATS: tuple[Callable[[Table], Rows | None], ...] = (otb, numbered, vot_polygons, nfs, mot, tracklens, imagej, headed)
+
+
+def table_rows(table: Table, columns: str | None) -> Rows:
+    if columns:
+        meanings = meanings_from(table, columns)
+        sized = SHAPES[box_columns(meanings) or ""] == "sized"
+        rows = rows_from(table, meanings, format="table", origin=_origin(table) * sized)
+    elif 0 < len(table.titles) < table.width:
+        raise UnclearColumns(f"{table.name} has {table.width} values under {len(table.titles)} column names.")
+    elif found := next(filter(None, (format(table) for format in FORMATS)), None):
+        rows = found
+    elif table.titles:
+        raise UnclearColumns(f"The header of {table.name}, {', '.join(table.titles)[:80]}, names no box columns.")
+    else:
+        raise UnclearColumns(f"{table.name} has {table.width} values a row and no header, in no known format.")
+    if not _are_fractions(rows):
+        return rows
+    if rows.assumed:
+        doubt = f"{table.name} gives fractions of the frame, in which x and y may be a corner or the centre."
+        raise UnclearColumns(doubt, rows.assumed)
+    return replace(rows, fractions=True, origin=0)
+
+
+def titled(table: Table) -> list[str]:
+    """What the header says. A column of images' names needs no title."""
+    meanings = [*map(meaning_of, table.titles)] or [""] * table.width
+    images = (column for column in range(len(meanings)) if names_images(table, column))
+    found = next(images, None)
+    return ["file" if column == found else "" if each == "file" else each for column, each in enumerate(meanings)]
+
+
+def _origin(table: Table) -> int:
+    """Bare rows in a .txt file follow the benchmarks, which count from 1. What Python printed counts from 0."""
+    bare = not table.titles and not table.printed
+    return int(bool(re.match("groundtruth_rect", table.name, re.I)) or (bare and table.name.lower().endswith(".txt")))
+
+
+def _are_fractions(rows: Rows) -> bool:
+    seen = rows.boxes[(rows.boxes[:, 2:] > 0).all(axis=1) & np.isfinite(rows.boxes).all(axis=1)]
+    return bool(len(seen)) and seen.max() < 2 and seen[:, 2:].min() < 1
+
+
+def _is_flag(table: Table, column: int) -> bool:
+    return bool(np.isin(np.nan_to_num(table.values(column)), (0, 1)).all())
+
+
+def _counts_frames(table: Table) -> bool:
+    """Whether the first two columns can be a frame from 1 and an id."""
+    frames, ids = table.values(0), table.values(1)
+    frames, ids = frames[(filled := ~np.isnan(frames))], ids[filled]
+    if not (len(frames) and np.isfinite(frames + ids).all() and frames.min() >= 1):
+        return False
+    if (frames != frames.round()).any() or (ids != ids.round()).any():
+        return False
+    order = np.lexsort((frames, ids))
+    steps = np.diff(frames[order])[np.diff(ids[order]) == 0]
+    return bool((steps > 0).all() and len(steps) >= len(frames) / 2) if table.width == 8 else True
