@@ -77,7 +77,7 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
         raise InputError(f"{name} holds no box with a positive width and height{flagged}.")
     if (np.abs(boxes) > limits.PIXELS).any():
         raise InputError(f"{name} has the value {np.nanmax(np.abs(boxes)):g}, which is no place in a picture.")
-    notes = check(name, boxes[seen], rows.assumed, picture, is_result)
+    notes = check(name, rows, boxes[seen], picture, is_result)
     places, first, numbered_from = _places(name, rows, picture)
     limits.check(name, places.max() + 1, limits.FRAMES, "frames")
     places, starts = places.astype(np.int64), nothing if rows.starts is None else rows.starts

@@ -67,11 +67,12 @@ def in_pixels(name: str, rows: Rows, picture: Picture | None) -> Boxes:
     return rows.boxes if (scale == 1).all() else (rows.boxes * scale).round(9)
 
 
-def check(name: str, boxes: Boxes, assumed: str, picture: Picture | None, is_result: bool) -> Sequence[str]:
+def check(name: str, rows: Rows, boxes: Boxes, picture: Picture | None, is_result: bool) -> Sequence[str]:
     """Refuse boxes that were not meant for this picture, or not in this way. Gives notes on lesser oddities."""
-    if assumed and (doubt := _sign_of_corners(boxes, picture)):
+    boxes, as_corners = boxes - (rows.origin, rows.origin, 0, 0), boxes_of("corners", boxes) if rows.assumed else None
+    if as_corners is not None and (doubt := _sign_of_corners(boxes, as_corners, picture)):
         raise UnclearColumns(
-            f"Read as x, y, w, h, the boxes of {name} {doubt}.", assumed.replace("x,y,w,h", "x1,y1,x2,y2")
+            f"Read as x, y, w, h, the boxes of {name} {doubt}.", rows.assumed.replace("x,y,w,h", "x1,y1,x2,y2")
         )
     if picture is None:
         return ()
@@ -94,9 +95,8 @@ def _share_inside(boxes: Boxes, picture: Picture) -> NDArray[np.float64]:
     return intersection(boxes, (0, 0, *picture.size)) / boxes[:, 2:].prod(axis=1)
 
 
-def _sign_of_corners(boxes: Boxes, picture: Picture | None) -> str:
+def _sign_of_corners(boxes: Boxes, other: Boxes, picture: Picture | None) -> str:
     """What suggests that each width and height is really a second corner."""
-    other = boxes_of("corners", boxes)
     if (other[:, 2:] <= 0).any():
         return ""
     if picture and (_share_inside(boxes, picture) < 0.9).mean() > 0.1 and _share_inside(other, picture).mean() > 0.95:
