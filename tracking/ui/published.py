@@ -45,6 +45,13 @@ class Download:
     name: str
 
 
+@dataclass(frozen=True)
+class Live:
+    """JSON that is made afresh for each request."""
+
+    make: Callable[[], Any]
+
+
 def address(*parts: str) -> str:
     return "/".join([root(), "tracklens", *parts])
 

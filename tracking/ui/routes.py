@@ -14,11 +14,12 @@ from starlette.types import Receive, Scope, Send
 
 from tracking.errors import InputError
 from tracking.exports.video import fitted_size, resized
-from tracking.figures.player import player_script, plotly_script
+from tracking.figures.player import player_script
+from tracking.figures.plotly_bundle import quick_plotly
 from tracking.figures.shapes import Layer
 from tracking.sequences import Sequence
 from tracking.ui import proxies
-from tracking.ui.published import Document, Download, address, find
+from tracking.ui.published import Document, Download, Live, address, find
 
 LAYER_CHUNK = 15
 STILL_SIDE = 1920
@@ -33,6 +34,7 @@ def routes() -> list[Route]:
         Route(address("code", "{version}", "player.js"), _player),
         Route(address("code", "{version}", "plotly.js"), _plotly),
         Route(address("document", "{token}"), _serving(Document, _document)),
+        Route(address("live", "{token}"), _serving(Live, lambda live: JSONResponse(live.make(), headers=_UNSTORED))),
         Route(address("file", "{token}"), _serving(Download, _download)),
         Route(address("clip", "{token}", "video"), _serving(Sequence, _video)),
         Route(address("clip", "{token}", "{number:int}"), _serving(Sequence, _still)),
@@ -43,7 +45,7 @@ def routes() -> list[Route]:
 @cache
 def script_address(name: str) -> str:
     """A script's address changes with its content, so a browser may keep it."""
-    content = player_script() + str(plotly_script().stat().st_size)
+    content = player_script() + str(len(quick_plotly()))
     return address("code", hashlib.sha256(content.encode()).hexdigest()[:12], name)
 
 
@@ -52,7 +54,7 @@ def _player(request: Request) -> Response:
 
 
 def _plotly(request: Request) -> Response:
-    return FileResponse(plotly_script(), media_type="text/javascript", headers=_UNCHANGING)
+    return Response(quick_plotly(), media_type="text/javascript", headers=_UNCHANGING)
 
 
 def _serving(kind: type, respond: Callable[..., Response]) -> Callable[[Request], Response]:
