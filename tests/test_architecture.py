@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "tracking"
-LAYERS = ["errors", "limits", "storage", "geometry", "trackers", "sequences", "runs", "analysis", "figures", "exports"]
-LAYERS += ["lessons", "ui", "cli"]
+LAYERS = ["errors", "limits", "storage", "geometry", "trackers", "sequences", "runs", "analysis", "figures"]
+LAYERS += ["explanations", "exports", "lessons", "ui", "cli"]
 
 
 def imported(nodes):

@@ -9,7 +9,7 @@ import tracking
 from benchmarks.browser_driver import serve
 from benchmarks.inspection import answered
 from tests.inspection.clips import LOST, TRACKERS, write_blackout
-from tracking.figures.inspection.catalog import VIEWS, views_of
+from tracking.figures.inspection.catalog import views_of
 from tracking.figures.inspection.panel import Focus
 
 EQUATION = "document.querySelector('.st-key-equation annotation')?.textContent"
@@ -93,7 +93,7 @@ def test_a_click_on_the_video_probes_that_place_and_the_link_keeps_it(inspect):
     app.click(200, 90)
     x, y = map(float, app.query["probe"].split(","))
     assert (x, y, app.query["view"]) == (pytest.approx(200, abs=1), pytest.approx(90, abs=1), "probe")
-    expected = VIEWS["probe"].panel(Focus(run, 9, point=(x, y))).figure.layout.meta["table"]
+    expected = views_of(run)["probe"].panel(Focus(run, 9, point=(x, y))).figure.layout.meta["table"]
     assert app.page.evaluate(SHOWN)["data"] == expected
     app.page.reload()
     assert app.settle().page.evaluate(SHOWN)["data"] == expected

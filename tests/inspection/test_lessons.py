@@ -15,8 +15,8 @@ from tracking.figures.inspection.panel import Focus
 from tracking.lessons.facts import Measure, facts_of, filled, frame_of, holds
 from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, lessons
 from tracking.runs import cached_run, run_recipe
-from tracking.ui.links import checked_overlays
 from tracking.ui.proxies import proxy
+from tracking.ui.queries import checked_overlays
 
 
 def runs_of(lesson, seed=0):

@@ -10,9 +10,9 @@ from pytest import approx
 import tracking
 from tests.inspection.clips import LOST, SEEN
 from tracking import figures
-from tracking.figures.inspection.mkb.boosting import latest_training
-from tracking.figures.inspection.mkb.svms import takeover_verdict
-from tracking.figures.inspection.wmil.superpixels import Segments
+from tracking.explanations.mkb.boosting import latest_training
+from tracking.explanations.mkb.svms import takeover_verdict
+from tracking.explanations.wmil.superpixels import Segments
 from tracking.geometry import Box, centers
 from tracking.trackers.mkb.parameters import SVM_NAMES
 

@@ -16,16 +16,21 @@ from tests.inspection.clips import LOST, SEEN
 from tracking import figures
 from tracking.figures.inspection.catalog import limits_of, views_of
 from tracking.figures.inspection.panel import Focus
+from tracking.ui.inspection.panels import card_picture
 
 
-def check_every_view(run, frames, options=5):
-    for view in views_of(run).values():
+def check_every_view(run, frames, options=5, skip=()):
+    views = views_of(run)
+    for view in (view for name, view in views.items() if name not in skip):
         for frame in frames:
             choices = list(view.panel(Focus(run, frame, "no such choice")).options)
             for choice in {*choices[:options], *choices[-1:]} or [""]:
                 panel = view.panel(Focus(run, frame, choice))
                 assert panel.reading.endswith(".")
-                assert re.search(r"\d", panel.equation)
+                assert re.search(r"\d", panel.equation) or panel.cards or panel.note
+                for card in panel.cards:
+                    assert card.view in views
+                    assert card_picture(card, Focus(run, frame)).startswith("data:image/")
                 assert not re.search(r"\b(nan|inf)\b", panel.equation + panel.note)
                 json.dumps([shape.to_json() for shape in panel.shapes], allow_nan=False)
                 check_figure(panel.figure) if panel.figure else None

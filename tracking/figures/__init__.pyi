@@ -1,3 +1,5 @@
+import typing
+
 from . import style as style
 from .compare import agreement_over_time as agreement_over_time
 from .compare import center_error_over_time as center_error_over_time
@@ -11,30 +13,22 @@ from .drift.marks import episode_marks as episode_marks
 from .drift.moments import episode_filmstrip as episode_filmstrip
 from .drift.updates import update_examples as update_examples
 from .drift.updates import update_timeline as update_timeline
+from .inspection.board import Board as Board
+from .inspection.explanation import Explanation as Explanation
+from .inspection.explanation import LayerKind as LayerKind
+from .inspection.explanation import View as View
 from .inspection.layers import map_layer as map_layer
-from .inspection.mkb.boosting import boosting_round as boosting_round
-from .inspection.mkb.features import feature_pictures as feature_pictures
-from .inspection.mkb.locality import lac_by_svm as lac_by_svm
-from .inspection.mkb.locality import lac_maps as lac_maps
-from .inspection.mkb.samples import sample_projection as sample_projection
-from .inspection.mkb.samples import sample_queue as sample_queue
-from .inspection.mkb.samples import support_vectors as support_vectors
-from .inspection.mkb.svms import feature_shares as feature_shares
-from .inspection.mkb.svms import svm_grid as svm_grid
-from .inspection.mkb.svms import svm_weights_over_time as svm_weights_over_time
-from .inspection.particles import particle_weights as particle_weights
-from .inspection.probe import probe_parts as probe_parts
-from .inspection.probe import probe_superpixels as probe_superpixels
-from .inspection.recovery import recovery_over_time as recovery_over_time
-from .inspection.recovery import recovery_test as recovery_test
-from .inspection.stages import frame_stage as frame_stage
+from .inspection.maps import heatmap as heatmap
+from .inspection.panel import Card as Card
+from .inspection.panel import Focus as Focus
+from .inspection.panel import Panel as Panel
+from .inspection.probe import score_map as score_map
+from .inspection.shown import shown_figure as shown_figure
 from .inspection.timelines import series_over_time as series_over_time
 from .inspection.timelines import signals_over_time as signals_over_time
-from .inspection.wmil.bags import training_bags as training_bags
-from .inspection.wmil.clusters import cluster_confidences as cluster_confidences
-from .inspection.wmil.haar import haar_features as haar_features
-from .inspection.wmil.haar import turnover_over_time as turnover_over_time
-from .inspection.wmil.selection import greedy_steps as greedy_steps
-from .inspection.wmil.selection import likelihood_over_time as likelihood_over_time
-from .inspection.wmil.superpixels import superpixel_maps as superpixel_maps
+from .shapes import Dots as Dots
+from .shapes import Line as Line
+from .shapes import Rect as Rect
 from .sweep import sweep_figure as sweep_figure
+
+def __getattr__(name: str) -> typing.Any: ...

@@ -116,6 +116,12 @@ class Heatmap:
     low: float = -1.0
     high: float = 1.0
     smooth: bool = True
+    label: str = ""
+    """The quantity."""
+
+    @property
+    def bar(self) -> "ColorBar":
+        return ColorBar(self.scale, self.low, self.high)
 
     def rgba(self) -> NDArray[np.uint8]:
         return style.colorize(self.values, self.scale, self.low, self.high)
@@ -131,6 +137,8 @@ class Regions:
     labels: ArrayLike
     box: Box
     tips: Sequence[str]
+    outlined: bool = False
+    """The region under the pointer is outlined."""
 
     def to_json(self) -> Json:
         labels = np.asarray(self.labels).astype("<i2")
@@ -139,7 +147,7 @@ class Regions:
             "columns": labels.shape[1],
             "labels": _text(zlib.compress(labels.tobytes(), 1)),
         }
-        return {"kind": "regions", "box": listed(self.box), "tips": list(self.tips), **grid}
+        return {"kind": "regions", "box": listed(self.box), "tips": list(self.tips), "outlined": self.outlined, **grid}
 
 
 Shape = Rect | Line | Dots | Picture | Heatmap | Regions

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.figures.inspection.catalog import VIEWS
+from tracking.figures.inspection.catalog import views_of
+from tracking.figures.inspection.layers import drawing_fingerprint
 from tracking.figures.inspection.panel import Focus
 from tracking.lessons.lesson import Lesson, Moment
 from tracking.runs import Run, cache
@@ -69,7 +70,7 @@ class Measure:
                 **run.series,
                 **events,
             }
-        panel = VIEWS[self.view].panel(Focus(run, frame_of(self.frame or 0, known), self.choice))
+        panel = views_of(run)[self.view].panel(Focus(run, frame_of(self.frame or 0, known), self.choice))
         figures = [timeline(run) for timeline in panel.timelines] if self.frame is None else [panel.figure]
         return next(table for each in figures if each and self.column in (table := each.layout.meta["table"]))
 
@@ -86,7 +87,7 @@ def facts_of(lesson: Lesson, runs: Mapping[str, Run]) -> Facts:
             known[name] = Measure(**fact).of(runs[fact["run"]], known)
         return known
 
-    code = cache.source_fingerprint(Path(__file__).parent, Path(__file__).parents[1] / "figures")
+    code = cache.source_fingerprint(Path(__file__).parent), drawing_fingerprint()
     return cache.value("lessons", repr((lesson.facts, [run.key for run in runs.values()], code)), measure)
 
 

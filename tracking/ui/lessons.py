@@ -8,7 +8,7 @@ from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from tracking.figures.compare import overlap_over_time
-from tracking.figures.inspection.catalog import VIEWS
+from tracking.figures.inspection.catalog import views_of
 from tracking.figures.inspection.panel import Focus
 from tracking.figures.shapes import Layer
 from tracking.lessons.facts import Facts, facts_of, filled, frame_of, holds
@@ -23,9 +23,14 @@ from tracking.ui.notices import problems
 from tracking.ui.page import controls, go
 from tracking.ui.playback import player
 from tracking.ui.progress import ensure_runs
+from tracking.ui.queries import checked_overlays
+from tracking.ui.view import View
 from tracking.ui.visitors import library
 
 COLUMNS = 3
+PRESENTED = 2, 3
+"""The widths of the video and the view, whose type is larger in presenter mode."""
+LETTERS = "ABCDE"
 OVERLAP_HEIGHT = 460
 CHART_SCALE = 0.95
 """Leaves room for a question of two lines in presenter mode."""
@@ -39,7 +44,7 @@ def chosen_lesson() -> Lesson | None:
 
 
 def contents() -> None:
-    _open("")
+    state.show(View(), lesson="", step="", answer="", guess="")
     st.markdown(
         "**Five minutes each.** Every step asks for a prediction, and then shows the answer on a real run. "
         "**Present**, at the top right, enlarges the type and hides the controls; a clicker then steps through."
@@ -55,6 +60,7 @@ def contents() -> None:
                     "Start",
                     key=f"start-{lesson.name}",
                     icon=":material/play_arrow:",
+                    shortcut="PageDown" if position == 1 else None,
                     on_click=_open,
                     args=(lesson.name,),
                 )
@@ -74,17 +80,26 @@ def teach(lesson: Lesson) -> None:
         return
     runs = dict(zip(recipes, made, strict=True))
     facts, shown = facts_of(lesson, runs), [runs[name] for name in screen.runs]
-    _set_stage(lesson, place, shown[0], facts)
+    if state.view().recipe != shown[0].recipe:  # A link that was made on this screen keeps its own frame.
+        staged = replace(View.of(shown[0].recipe, shown[0].sequence), overlays=checked_overlays(screen.overlays))
+        state.show(staged, frame_of(screen.frame, facts), screen.play)
     with st.container(key="card"), st.container(key="revealed" if revealed else "predicting", gap="xsmall"):
         (_answer if revealed else _question)(lesson, place, step, facts)
-    left, right = st.container(key="lesson-screen").columns(2, gap="medium")
+    left, right = st.container(key="lesson-screen").columns(PRESENTED if state.presenting() else 2, gap="medium")
     with left:
         picture, below = st.container(), st.container()
     with below:
         layers = ready_layers(shown[0], screen.layers)
     with picture:
         labels = [lesson.runs[name].label for name in screen.runs]
-        _frame(screen, shown, labels, layers, revealed, right.container(gap="xsmall"))
+        _frame(
+            screen,
+            shown,
+            labels,
+            layers,
+            revealed,
+            right.container(key="large" if state.presenting() else "usual", gap="xsmall"),
+        )
 
 
 @st.fragment
@@ -97,12 +112,16 @@ def _frame(
     place: DeltaGenerator,
 ) -> None:
     """The video stays live, so the class can check an answer on other frames."""
-    focus = Focus(runs[0], state.current_frame(), screen.choice)
-    panel = VIEWS[screen.view].panel(focus) if screen.view in VIEWS else None
-    player(runs, labels=labels, shapes=panel.shapes if panel else (), layers=layers, clicker=False)
+    focus = Focus(runs[0], state.frame(), screen.choice)
+    panel = None if screen.view == OVERLAP_VIEW else views_of(runs[0])[screen.view].panel(focus)
+    player(runs, labels=labels, layers=layers, clicker=False, **panels.on_player(panel, focus))
     with place:
-        if panel:
-            panels.show_charts(panel if revealed else replace(panel, timelines=()), focus, scale=CHART_SCALE)
+        if panel and panel.cards:
+            panels.show_cards(panel.cards, focus)
+        elif panel:
+            panels.show_charts(
+                panel if revealed else replace(panel, timelines=()), focus, screen.view, scale=CHART_SCALE
+            )
             panels.show_equation(panel)
         elif screen.view == OVERLAP_VIEW:
             with st.container(key="charts"):
@@ -125,57 +144,42 @@ def _place(lesson: Lesson) -> int:
 
 
 def _open(name: str, place: int = 0, guess: str = "") -> None:
-    state.set_linked("lesson", name)
-    state.set_linked("step", place // 2 + 1 if name else "")
-    state.set_linked("answer", "1" * (place % 2))
-    st.session_state["lesson-guess"] = guess
-
-
-def _set_stage(lesson: Lesson, place: int, run: Run, facts: Facts) -> None:
-    """Make a screen's run, frame and overlays current, once. A link that was made on it keeps its own frame."""
-    staged, same_run = st.session_state.get("lesson-stage"), state.current_recipe() == run.recipe
-    st.session_state["lesson-stage"] = lesson.name, place
-    if same_run and (staged == (lesson.name, place) or (staged is None and state.current_frame())):
-        return
-    screen = lesson.screens[place]
-    state.open_recipe(run.recipe)
-    state.set_overlays(screen.overlays)
-    state.set_frame(frame_of(screen.frame, facts), screen.play)
+    """The view is left without a run, and gets the screen's own once that has been computed."""
+    state.show(View(), lesson=name, step=place // 2 + 1 if name else "", answer="1" * (place % 2), guess=guess)
 
 
 def _navigation(lesson: Lesson, place: int) -> None:
     names, screen, count = list(lessons()), lesson.screens[place], len(lesson.steps)
+    places = [(each.name, at) for each in lessons().values() for at in range(len(each.screens))]
+    back = [(), *places][places.index((lesson.name, place))]
     if place + 1 < len(lesson.screens):
         forward, ahead = "Next" if place % 2 else "Reveal", (lesson.name, place + 1)
     else:
         following = [*names, ""][names.index(lesson.name) + 1]
         forward, ahead = "Next lesson" if following else "Finish", (following, 0)
-    with st.container(key="lesson-bar", horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(key="lesson-bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
         title = f"**{lesson.steps[place // 2].title}** &ensp; :gray[{lesson.title}, {place // 2 + 1} of {count}]"
-        st.markdown(title, width="stretch")
+        st.container(key="lesson-title").markdown(title)
         with controls("lesson", horizontal=True, width="content", wrap=False):
             st.button("All lessons", type="tertiary", icon=":material/apps:", on_click=_open, args=("",))
             st.button("Inspect", type="tertiary", icon=":material/troubleshoot:", on_click=_inspect, args=(screen,))
-        back = (lesson.name, place - 1) if place else ("",)
-        st.button("Back", key="lesson-back", shortcut="PageUp", on_click=_open, args=back)
+        st.button("Back", key="lesson-back", shortcut="PageUp", on_click=_open, args=back, disabled=not back)
         st.button(forward, key="lesson-next", shortcut="PageDown", type="primary", on_click=_open, args=ahead)
 
 
 def _inspect(screen: Screen) -> None:
-    for name, value in (("view", screen.view), ("choice", screen.choice), ("layers", ",".join(screen.layers))):
-        state.set_linked(name, value, page="inspect")
-    go("inspect")
+    go("inspect", view=screen.view, choice=screen.choice, layers=",".join(screen.layers))
 
 
 def _question(lesson: Lesson, place: int, step: Step, facts: Facts) -> None:
     st.markdown(filled(step.question, facts))
     with st.container(horizontal=True, gap="xsmall"):
-        for letter, choice in zip("ABCDE", step.choices, strict=False):
+        for letter, choice in zip(LETTERS, step.choices, strict=False):
             st.button(
                 f"**{letter}** &ensp;{choice}",
                 key=f"guess-{letter}",
                 on_click=_open,
-                args=(lesson.name, place + 1, choice),
+                args=(lesson.name, place + 1, letter),
             )
 
 
@@ -186,6 +190,6 @@ def _answer(lesson: Lesson, place: int, step: Step, facts: Facts) -> None:
             f"The usual answer is **{step.correct}**, but the run on this computer does not bear it out."
         )
         return
-    guess = st.session_state.get("lesson-guess")
+    guess = dict(zip(LETTERS, step.choices, strict=False)).get(state.linked("guess"))
     verdict = "" if not guess else ":green-badge[Right] " if guess == step.correct else ":orange-badge[Not so] "
     st.markdown(f"{verdict}**{step.correct}.** {filled(step.answer, facts)}")

@@ -1,1 +1,1 @@
-"""The views of a tracker's internals. Each is a function that returns a figure, and a panel that explains it."""
+"""What Inspect can show of any tracker, and the door through which a tracker adds views of its own."""

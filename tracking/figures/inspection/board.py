@@ -6,16 +6,16 @@ one sheet under the rest, because Plotly's own take longer to lay out than a fra
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tracking.figures import style
 from tracking.figures.inspection.sheet import Sheet
 from tracking.figures.shapes import ColorBar, Json, Shape
 from tracking.geometry import Box, Frame, crop
-from tracking.trackers.search.poses import Pose, box_of
 
 WIDTH, HEIGHT = 640, 496
 TITLE_HEIGHT = 22
@@ -133,8 +133,20 @@ def photo(frame: Frame, window: Box, side: int = PHOTO_SIDE, dim: float = 1.0) -
     return (crop(frame, window, (columns, rows)) * gain[..., None]).astype(np.uint8)
 
 
-def patch(frame: Frame, pose: Pose, side: int = PATCH_SIDE) -> Frame:
-    return crop(frame, box_of(pose), (side, side), pose[4])
+def patch(frame: Frame, pose: NDArray[np.floating[Any]], side: int = PATCH_SIDE) -> Frame:
+    """`pose` is a centre, a width, a height and an angle."""
+    return crop(frame, Box.around(*pose[:4]), (side, side), pose[4])
+
+
+def grown(box: Box, factor: float) -> Box:
+    return Box.around(*box.center, factor * box.w, factor * box.h)
+
+
+def extent(boxes: ArrayLike) -> Box:
+    """The smallest box that holds these (N, 4)."""
+    array = np.reshape(boxes, (-1, 4))
+    low, high = array[:, :2].min(axis=0), (array[:, :2] + array[:, 2:]).max(axis=0)
+    return Box.around(*(low + high) / 2, *np.maximum(high - low, 1))
 
 
 def aspect_of(box: Box) -> float:

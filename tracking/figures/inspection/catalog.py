@@ -1,64 +1,101 @@
-"""Every view, in the order of the Inspect page's tabs."""
+"""A run's views and layers: its tracker's own, and those that follow from what any tracker can show or score."""
 
+import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
-from tracking.figures.inspection import particles, probe, recovery, stages, timelines
-from tracking.figures.inspection.mkb import boosting, features, locality, samples, svms
-from tracking.figures.inspection.panel import Focus, Panel
-from tracking.figures.inspection.wmil import bags, clusters, haar, selection, superpixels
+from tracking.errors import InputError
+from tracking.figures.inspection import diagram, probe, shown
+from tracking.figures.inspection.explanation import Explanation, LayerKind, View
+from tracking.figures.inspection.panel import Focus
+from tracking.figures.inspection.timelines import signals_panel
 from tracking.runs import Run
-from tracking.trackers.threads import one_thread
+from tracking.trackers.entry import IMPORTED, Entry
+from tracking.trackers.registry import entries
 
-PAPERS = ("mkb", "wmil")
+if TYPE_CHECKING:
+    from tracking.analysis.papers import Experiment
 
-
-@dataclass(frozen=True)
-class View:
-    title: str
-    families: tuple[str, ...]
-    """The trackers that have it, with their variants."""
-    build: Callable[[Focus], Panel]
-
-    def panel(self, focus: Focus) -> Panel:
-        with one_thread():  # As the tracker itself runs, so that its numbers come out the same.
-            return self.build(focus)
+T = TypeVar("T")
 
 
-VIEWS = {
-    "stages": View("Stages", PAPERS, stages.stages_panel),
-    "particles": View("Particles", (*PAPERS, "pf"), particles.particles_panel),
-    "features": View("Features", ("mkb",), features.features_panel),
-    "samples": View("Samples", ("mkb",), samples.samples_panel),
-    "boosting": View("Boosting", ("mkb",), boosting.boosting_panel),
-    "svms": View("SVMs", ("mkb",), svms.svms_panel),
-    "lac": View("LAC", ("mkb",), locality.locality_panel),
-    "superpixels": View("Superpixels", ("wmil",), superpixels.superpixels_panel),
-    "clusters": View("Clusters", ("wmil",), clusters.clusters_panel),
-    "bags": View("Bags", ("wmil",), bags.bags_panel),
-    "selection": View("Selection", ("wmil",), selection.selection_panel),
-    "haar": View("Haar", ("wmil",), haar.haar_panel),
-    "probe": View("Probe", PAPERS, probe.probe_panel),
-    "recovery": View("Recovery", PAPERS, recovery.recovery_panel),
-}
-SIGNALS = View("Signals", (), timelines.signals_panel)
+def explanation_of(entry: Entry) -> Explanation:
+    named = None if entry is IMPORTED else entry.load().explanation
+    if entry.family in ("mkb", "wmil", "pf"):
+        named = f"tracking.explanations.{entry.family}:EXPLANATION"
+    try:
+        found = pkgutil.resolve_name(named) if isinstance(named, str) else named or Explanation()
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"The explanation of {entry.title}, {named!r}, cannot be loaded: {error}") from error
+    if not isinstance(found, Explanation):
+        raise InputError(f"The explanation of {entry.title} must be a tracking.figures.Explanation, not {found!r}.")
+    return found
+
+
+def experiments() -> dict[str, "Experiment"]:
+    """Every tracker's, by name."""
+    return {name: each for entry in entries().values() for name, each in explanation_of(entry).experiments.items()}
 
 
 def views_of(run: Run) -> dict[str, View]:
-    family = run.recipe.entry.family
-    views = {name: view for name, view in VIEWS.items() if family in view.families}
-    return views if family in PAPERS else views | {"signals": SIGNALS}
+    """The first is the one to open on."""
+    own, views = explanation_of(run.recipe.entry), {}
+    if own.diagram or run.shown_names or probe.can_score(run):
+        views["algorithm"] = View("The algorithm", partial(diagram.diagram_panel, own.diagram or diagram.plain_cards))
+    views |= own.views
+    general = {shown.link_name(name): View(name, partial(shown.shown_panel, name)) for name in run.shown_names}
+    general["scores"] = View("Score map", probe.score_map_panel, probe.can_score)
+    general["probe"] = View("Probe any box", probe.probe_panel, probe.can_score, pointed=True)
+    general["signals"] = View("Signals over time", signals_panel)
+    views |= {name: view for name, view in general.items() if name not in views}
+    return {
+        name: replace(view, build=_checked(run, view.title, view.build))
+        for name, view in views.items()
+        if view.applies(run)
+    }
+
+
+def layers_of(run: Run) -> dict[str, LayerKind]:
+    """From the topmost down."""
+    layers = dict(explanation_of(run.recipe.entry).layers)
+    layers.setdefault("score", LayerKind("Score", probe.score_shapes, applies=probe.can_score))
+    for name in run.shown_names:
+        if shown.lies_on_video(run, name):
+            layers[shown.link_name(name) if name in layers else name] = LayerKind(
+                name, partial(shown.shown_shapes, name)
+            )
+    return {
+        name: replace(kind, draw=_checked(run, kind.title, kind.draw))
+        for name, kind in layers.items()
+        if kind.applies(run)
+    }
 
 
 def limits_of(run: Run) -> str:
-    """What this run's tracker cannot show, and why. Empty for the papers' trackers."""
+    """Why there is nothing to see of this run but its signals. Empty if there is more."""
     entry = run.recipe.entry
-    if entry.family in PAPERS:
+    if len(views_of(run)) > 1:
         return ""
     if run.recipe.imported:
         return "An imported result holds only boxes. There is no model behind it to inspect or probe."
-    if entry.family == "pf":
-        return "PF compares colour histograms. It has particles, but no classifier, no probe and no test for drift."
     if entry.revision:
-        return "TrackLens has no views of this tracker's internals. It shows the numbers that its steps report."
-    return f"OpenCV keeps {entry.title}'s model to itself, so there are no scores, maps or samples to show or probe."
+        return 'To see more, call self.show("name", value) in your tracker, or give it a score(frame, boxes) method.'
+    return f"{entry.title} keeps its model to itself, so there are no scores, maps or samples to show or probe."
+
+
+def _checked(run: Run, title: str, draw: Callable[[Focus], T]) -> Callable[[Focus], T]:
+    """A fault in a user's own code is told in place, like any other bad input."""
+
+    def checked(focus: Focus) -> T:
+        try:
+            return draw(focus)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"“{title}” of {run.recipe.entry.title} failed on frame {focus.number}: {error!r}"
+            ) from error
+
+    return checked if run.recipe.entry.revision else draw

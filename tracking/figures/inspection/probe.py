@@ -1,180 +1,199 @@
-"""Any box, scored by this frame's model and split into its parts, beside the winner and the ground truth."""
+"""The probe and the score map, for any tracker that can score a box."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
+from tracking.errors import InputError
 from tracking.figures import style
-from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, patch
-from tracking.figures.inspection.maps import signed_bar
-from tracking.figures.inspection.mkb.names import SVM_TICKS
-from tracking.figures.inspection.panel import Focus, Panel, internals_of, signed, truth_at
-from tracking.figures.inspection.stages import Searched, is_held
-from tracking.figures.inspection.wmil.superpixels import Segments
-from tracking.figures.shapes import Json, Rect
-from tracking.geometry import Box, start_box
+from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, grown, key
+from tracking.figures.inspection.maps import Places
+from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, signed, truth_at
+from tracking.figures.inspection.timelines import equations
+from tracking.figures.shapes import Heatmap, Rect, Shape
+from tracking.geometry import Box, Boxes, centers, crop, overlap, start_box
 from tracking.runs import Run
-from tracking.trackers.search.compiled import LANES
-from tracking.trackers.search.negatives import hard_negatives
-from tracking.trackers.search.poses import Floats, Pose, box_of, pose_of
-from tracking.trackers.search.records import Probe, SearchInternals
-from tracking.trackers.wmil.model import WmilView
-from tracking.trackers.wmil.tracker import WmilInternals
 
+Scorer = Callable[[Boxes], NDArray[np.floating[Any]]]
+
+MAP_SIDE = 17
 RIVAL_OVERLAP = 0.3
+"""A box that overlaps the result by more is the same find, less well placed."""
 HEAD_HEIGHT = 96
+READING = "**Click anywhere in the video** to score a box there"
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
     color: str
-    pose: Pose
-    probe: Probe
+    box: Box
+    score: float
 
     @property
     def title(self) -> str:
         return f'<span style="color:{self.color}">■</span> <b>{self.name}</b>'
 
 
-def contenders(run: Run, frame: int, box: Iterable[float] | None = None) -> list[Contender]:
-    """The probe, the winner, and the truth if there is one. The probe defaults to the winner's strongest rival."""
-    internals: Searched = internals_of(run, frame, SearchInternals)
-    if box is None:
-        rivals = hard_negatives(internals.search, 1, RIVAL_OVERLAP)
-        box = box_of(rivals[0]) if len(rivals) else internals.box._replace(x=internals.box.x + internals.box.w / 2)
-    else:
-        box = start_box(box, *run.sequence.size)
-    result = "Start box" if run.recipe.box_at(internals.index) else "Held box" if is_held(internals) else "Winner"
-    boxes = ("Probe", style.PROBE, box), (result, style.OBJECT, internals.box)
-    return [
-        Contender(name, color, pose_of(each, internals.step.angle), internals.probe(each))
-        for name, color, each in (*boxes, ("Truth", style.TRUTH, truth_at(run, frame)))
-        if each
-    ]
+def can_score(run: Run) -> bool:
+    return run.recipe.entry.inspectable and run.recipe.entry.load().scores()
 
 
-def probe_parts(run: Run, frame: int, box: Iterable[float] | None = None) -> go.Figure:
-    """The scores of a box, the winner and the truth, split by SVM (MKB) or by weak classifier (WMIL)."""
-    return _parts_figure(internals_of(run, frame, SearchInternals), contenders(run, frame, box))
+def scorer(focus: Focus) -> Scorer:
+    if score := focus.run.scorer(focus.frame):
+        return score
+    raise InputError(f"{focus.run.recipe.entry.title} cannot score a box.")
 
 
-def probe_superpixels(run: Run, frame: int, box: Iterable[float] | None = None) -> go.Figure:
-    """WMIL's scores of a box, the winner and the truth, split by superpixel."""
-    return _superpixels_figure(internals_of(run, frame, WmilInternals), contenders(run, frame, box))
+def score_grid(focus: Focus, side: int = MAP_SIDE) -> tuple[Places, Heatmap]:
+    """Boxes of the previous box's size, out to one such size from it, or further if the result is."""
+    before = focus.previous_box
+    if not np.isfinite(before).all():
+        raise InputError(f"The tracker had no box before frame {focus.number}, so there is no place to map.")
+    step = np.nan_to_num(np.abs(np.subtract(focus.internals.box.center, before.center)).max())
+    places = Places.around(before, max(before.size, 1.2 * step), side)
+    return places, places.heatmap(scorer(focus)(places.boxes), "score")
 
 
-def superpixel_parts(view: WmilView, pose: Pose) -> Floats:
-    """A score by superpixel. A weak classifier's vote goes to those under its rectangles, by their weights."""
-    parts, labels = view.parts(pose[None])[0], view.evidence.scene.superpixels.labels
-    pool = view.model.pool
-    groups = pool.columns[view.model.strong.selected] // LANES
-    offsets = pool.stencil.points[groups] * pose[2:4]
-    turned = (offsets[..., 0] + 1j * offsets[..., 1]) * np.exp(1j * np.radians(pose[4]))
-    places = view.region.locate(pose[:2] + np.stack([turned.real, turned.imag], axis=-1)) * labels.shape[::-1]
-    columns, rows = np.clip(places.astype(int), 0, np.array(labels.shape[::-1]) - 1).transpose(2, 0, 1)
-    votes = parts[:-1, None] * pool.stencil.weights[groups]
-    from_map = view.evidence.response_parts(pose) * view.model.settings.map_weight
-    return np.bincount(labels[rows, columns].ravel(), votes.ravel(), len(from_map)) + from_map
+def score_shapes(focus: Focus) -> list[Shape]:
+    return [score_grid(focus)[1]] if np.isfinite(focus.previous_box).all() else []
 
 
-def _parts_figure(internals: Searched, boxes: list[Contender]) -> go.Figure:
-    board, aspect = Board(), aspect_of(internals.box)
+def score_map(run: Run, frame: int) -> go.Figure:
+    """What a box centred at each place scores, around where the tracker last had the target."""
+    focus = Focus(run, frame)
+    return map_figure(focus, score_grid(focus)[1])
+
+
+def map_figure(focus: Focus, shown: Heatmap) -> go.Figure:
+    """A map beside the part of the frame that it covers."""
+    board, marks = Board(), [Rect(focus.internals.box, style.OBJECT, angle=focus.internals.step.angle)]
+    legend = key(("result", style.OBJECT))
+    if truth := truth_at(focus.run, focus.frame):
+        marks.append(Rect(truth, style.TRUTH, dashed=True))
+        legend += "   " + key(("truth", style.TRUTH))
+    board.closeup(
+        (0, 0, 220, 260), legend, focus.pixels, grown(shown.box, 1.05), [Rect(shown.box, style.NEUTRAL), *marks]
+    )
+    board.sheet((230, 0, 410, HEIGHT - 40), f"<b>{style.label(shown.label)}</b>", shown.box).draw([shown])
+    board.color_bar(0, 274, 220, shown.bar)
+    values = np.asarray(shown.values)
+    rows, columns = np.indices(values.shape) + 0.5
+    x, y = shown.box.x + columns / values.shape[1] * shown.box.w, shown.box.y + rows / len(values) * shown.box.h
+    if np.isfinite(values).any():
+        peak = np.nanargmax(values)
+        board.paper.write(1, 330, f"Highest <b>{values.flat[peak]:.3g}</b> at {x.flat[peak]:.0f}, {y.flat[peak]:.0f}")
+        board.paper.write(1, 354, f"Lowest <b>{np.nanmin(values):.3g}</b>")
+    return board.figure({"x": x, "y": y, "value": values})
+
+
+def score_map_panel(focus: Focus) -> Panel:
+    shown = score_grid(focus)[1]
+    return Panel(
+        "Each point stands for a box centred there, scored by the model from before this frame: one sharp peak is a "
+        "sure tracker, and a second one is a rival.",
+        equations({"best on the map": np.nanmax(shown.values), "median": np.nanmedian(shown.values)}),
+        map_figure(focus, shown),
+        map=shown,
+    )
+
+
+def probe_box(focus: Focus) -> Box | None:
+    """Where the user clicked, at the result's size."""
+    size = focus.internals.box if np.isfinite(focus.internals.box).all() else focus.run.recipe.box
+    return focus.point and Box.around(*focus.point, *size[2:])
+
+
+def contenders(focus: Focus, score: Scorer, box: Iterable[float] | None = None) -> list[Contender]:
+    """The result, the probe and the truth. With neither of the last two, the result's strongest rival."""
+    result, truth = focus.internals.box, truth_at(focus.run, focus.frame)
+    boxes = [("Result", style.OBJECT, result)] if np.isfinite(result).all() else []
+    if box is not None:
+        boxes.append(("Probe", style.PROBE, start_box(box, *focus.run.sequence.size)))
+    if truth:
+        boxes.append(("Truth", style.TRUTH, truth))
+    if box is None and not truth and boxes:
+        tried = focus.internals.candidates
+        others = Places.around(result, result.size, 9).boxes if tried is None else tried
+        if len(others := others[overlap(others, result) < RIVAL_OVERLAP]):
+            boxes.append(("Rival", style.BACKGROUND, Box(*others[np.argmax(score(others))].tolist())))
+    return [Contender(name, color, each, float(score(np.array([each]))[0])) for name, color, each in boxes]
+
+
+def verdict(focus: Focus, boxes: Sequence[Contender], score: Scorer, passed_over: str = "") -> str:
+    """Why a box that outscores the result was not chosen. `passed_over` is the reason if one like it was tried."""
+    if focus.started or len(boxes) < 2 or boxes[0].name != "Result":
+        return START_NOTE * focus.started
+    result, *others = boxes
+    better = [each for each in others if each.score > result.score]
+    other = others[0] if others[0].name == "Probe" or not better else better[0]
+    lead = f"The {other.name.lower()} scores {abs(other.score - result.score):.2g}"
+    if other not in better:
+        return f"{lead} less than the result."
+    tried = focus.internals.candidates
+    if tried is None:
+        return f"{lead} more. This tracker does not say whether it tried that box."
+    distances = np.hypot(*(centers(tried) - other.box.center).T)
+    nearest = tried[np.argsort(distances)[:3]]
+    near = nearest[overlap(nearest, other.box) > 0.5]
+    if not len(near):
+        return f"{lead} more, but was **not sampled**: the nearest box tried is {distances.min():.0f} px away."
+    if (best := float(score(near).max())) <= result.score:
+        return f"{lead} more, but was **not sampled**: the nearest boxes tried score {signed(best)} at best."
+    return f"{lead} more, but {passed_over or 'the tracker does not choose by this score alone'}."
+
+
+def heads(board: Board, focus: Focus, boxes: Sequence[Contender]) -> None:
+    """Each contender's picture, name and score, along the top."""
     for position, each in enumerate(boxes):
-        sheet = board.sheet((position * 215, 0, 210, HEAD_HEIGHT))
+        sheet, aspect = board.sheet((position * 215, 0, 210, HEAD_HEIGHT)), aspect_of(each.box)
         height = min(HEAD_HEIGHT - 10, 110 / aspect)
         place = Box(2, 2, height * aspect, height)
-        sheet.picture(patch(internals.frame, each.pose, 96), place)
+        sheet.picture(crop(focus.pixels, each.box, (96, 96), focus.internals.step.angle), place)
         sheet.draw([Rect(place, each.color, width=3)])
         sheet.write(place.w + 12, height / 2 - 10, f"<b>{each.name}</b>")
-        sheet.write(place.w + 12, height / 2 + 14, f'<span style="font-size:1.5em">{signed(each.probe.score)}</span>')
-    (_weak_classifiers if isinstance(internals, WmilInternals) else _svms)(board, boxes)
-    return board.figure({"part": boxes[0].probe.names, **{each.name.lower(): each.probe.parts for each in boxes}})
+        sheet.write(place.w + 12, height / 2 + 14, f'<span style="font-size:1.5em">{signed(each.score)}</span>')
 
 
-def _svms(board: Board, boxes: list[Contender]) -> None:
-    bars = ({"type": "bar", "y": each.probe.parts, "marker": {"color": each.color}, **_hover(each)} for each in boxes)
-    area = 0, HEAD_HEIGHT, 640, HEIGHT - HEAD_HEIGHT - 16
-    board.plot(area, "<b>Each SVM's part of the score</b>", *bars, x=SVM_TICKS)
-
-
-def _weak_classifiers(board: Board, boxes: list[Contender]) -> None:
-    votes = np.array([each.probe.parts[:-1] for each in boxes])
-    count, limit = votes.shape[1], float(np.abs(votes).max()) or 1.0
-    names = [each.name for each in boxes]
-    strip = {"type": "heatmap", "z": votes, "x0": 1, "y": names, "ygap": 3, "showscale": False, "zmid": 0}
-    strip |= {"colorscale": style.SIGNED, "zmin": -limit, "zmax": limit}
-    strip |= {"hovertemplate": "weak classifier %{x}: %{z:.4f}<extra></extra>"}
-    span = {"range": (0, count * 1.04 + 1)}
-    title = "<b>Each weak classifier's vote</b>, orange for and blue against"
-    board.plot(
-        (0, HEAD_HEIGHT, 640, 104), title, strip, x={"visible": False, **span}, y={"autorange": "reversed"}, left=68
-    )
-    sums = (
-        {"x0": 1, "y": np.cumsum(each.probe.parts), "mode": "lines", "line": {"color": each.color, "width": 3}}
-        | _hover(each)
-        for each in boxes
-    )
-    x = {"title": "Weak classifiers in the order selected; the last step is the superpixel map", **span}
-    board.plot((0, HEAD_HEIGHT + 110, 640, HEIGHT - HEAD_HEIGHT - 110), "<b>Running sum</b>", *sums, x=x, left=68)
-
-
-def _hover(each: Contender) -> Json:
-    return {"name": each.name, "hovertext": np.array(each.probe.names), "hovertemplate": "%{hovertext}: %{y:.3f}"}
-
-
-def _superpixels_figure(internals: WmilInternals, boxes: list[Contender]) -> go.Figure:
-    board, width = Board(), 640 / len(boxes)
-    views: list[WmilView] = [internals.view_of(each.pose) for each in boxes]  # type: ignore[misc]
-    shares = [superpixel_parts(view, each.pose) for view, each in zip(views, boxes, strict=True)]
-    bar = signed_bar(max(float(np.abs(parts).max()) for parts in shares), digits=2)
-    for position, (each, view, parts) in enumerate(zip(boxes, views, shares, strict=True)):
-        segments, box = Segments.of(view.evidence, 6), each.probe.box
-        colors = style.colorize(parts, bar.scale, bar.low, bar.high)
-        colors[:, 3] = 225 * np.minimum(5 * np.abs(parts) / bar.high, 1)
-        shapes = (
-            segments.painted(colors),
-            segments.regions([f"superpixel {label}: {signed(part, 3)}" for label, part in enumerate(parts)]),
-            Rect(box, each.color, angle=each.pose[4], width=3),
-        )
-        area, subject = (position * width, 0, width - 6, HEIGHT - 40), Box.around(*box.center, 1.5 * box.w, 1.5 * box.h)
-        board.closeup(area, f"{each.title}  {signed(each.probe.score)}", internals.frame, subject, shapes)
-    board.color_bar(120, HEIGHT - 28, 400, bar, "the superpixel's part of the score")
-    used = [np.flatnonzero(parts) for parts in shares]
-    names = np.repeat([each.name.lower() for each in boxes], [len(labels) for labels in used])
-    values = np.concatenate([parts[parts != 0] for parts in shares])
-    return board.figure({"box": names, "superpixel": np.concatenate(used), "part": values})
+def labelled(focus: Focus, boxes: Sequence[Contender]) -> list[Shape]:
+    """The contenders on the video, each under its own score. A label that would cover another is left to the chart."""
+    shapes: list[Rect] = []
+    for each in sorted(boxes, key=lambda each: each.name != "Probe"):
+        covers = any(overlap(each.box, shape.box) > RIVAL_OVERLAP for shape in shapes)
+        label = "" if covers else f"{each.name.lower()} {signed(each.score)}"
+        shapes.append(Rect(each.box, each.color, label, focus.internals.step.angle, dashed=each.name == "Truth"))
+    return [*shapes]
 
 
 def probe_panel(focus: Focus) -> Panel:
-    run, frame = focus.run, focus.frame
-    internals = internals_of(run, frame, SearchInternals)
-    boxes = contenders(run, frame, focus.point and Box.around(*focus.point, internals.box.w, internals.box.h))
-    probe, winner = boxes[0].probe, boxes[1].probe
-    if isinstance(internals, WmilInternals):
-        options = {"classifiers": "By weak classifier", "superpixels": "By superpixel"}
-        by_place = focus.chosen(options) == "superpixels"
-        figure = (_superpixels_figure if by_place else _parts_figure)(internals, boxes)
-        reading = "orange superpixels speak for a box" if by_place else "the line that ends highest wins"
-        terms = r"\frac1K \sum_k h_k(x) + \text{map}"
-        numbers = f"{probe.parts[:-1].sum():+.2f} {probe.parts[-1]:+.2f}"
-    else:
-        options, figure, reading = {}, _parts_figure(internals, boxes), "each box's bars add up to its score"
-        terms = r"\sum_l \beta_l " + ("A_l(x) " if internals.model.settings.lac else "") + "h_l(x)"
-        numbers = " ".join(f"{part:+.2f}" for part in probe.parts.reshape(3, -1).sum(axis=1))
+    score, board = scorer(focus), Board()
+    boxes = contenders(focus, score, probe_box(focus))
+    heads(board, focus, boxes)
+    if len(boxes) > 1:
+        first, second = (np.array(each.box) for each in boxes[:2])
+        shares = np.linspace(-0.25, 1.25, 31)
+        along = score(
+            np.column_stack(
+                [
+                    first[:2] + np.outer(shares, (second - first)[:2]),
+                    first[2:] + np.outer(shares.clip(0, 1), (second - first)[2:]),
+                ]
+            )
+        )
+        line = {"x": shares, "y": along, "mode": "lines", "line": {"color": style.ACCENT, "width": 3}, "hoverinfo": "y"}
+        ends = {"x": (0, 1), "y": [each.score for each in boxes[:2]], "mode": "markers", "hoverinfo": "y"}
+        ends["marker"] = {"color": [each.color for each in boxes[:2]], "size": 14}
+        title = f"<b>The score on the way from the result to the {boxes[1].name.lower()}</b>"
+        ticks = {"tickvals": (0, 1), "ticktext": [each.name for each in boxes[:2]]}
+        board.plot((0, HEAD_HEIGHT, 640, HEIGHT - HEAD_HEIGHT), title, line, ends, x=ticks)
     return Panel(
-        f"**Click anywhere in the video** to score a box there: {reading}.",
-        rf"F(\text{{probe}}) = {terms} = {numbers} = {probe.score:+.2f}",
-        figure,
-        shapes=[Rect(probe.box, style.PROBE, f"probe {signed(probe.score)}", internals.step.angle, width=3)],
-        note=_verdict(probe.score - winner.score, placed=focus.point is not None),
-        options=options,
+        f"{READING}, by the model from before this frame.",
+        equations({each.name.lower(): each.score for each in boxes}),
+        board.figure({"box": [each.name.lower() for each in boxes], "score": [each.score for each in boxes]}),
+        shapes=labelled(focus, boxes),
+        note=verdict(focus, boxes, score),
     )
-
-
-def _verdict(lead: float, placed: bool) -> str:
-    if not placed:
-        return "Until you click, the probe is on the strongest rival."
-    return f"The probe scores {abs(lead):.2f} {'more' if lead > 0 else 'less'} than the result."

@@ -68,14 +68,15 @@ class Sheet:
 
     def picture(self, image: NDArray[np.uint8], box: Box, opacity: float = 1.0) -> None:
         place = {"x": box.x, "y": box.y, "sizex": box.w, "sizey": box.h, "sizing": "stretch", "layer": "below"}
-        self.images.append({"source": _data_address(image), "opacity": opacity, **place})
+        self.images.append({"source": data_address(image), "opacity": opacity, **place})
 
     def path(self, points: ArrayLike, color: str, width: float = 2, dashed: bool = False, fill: float = 0) -> None:
         """A line, broken at rows of NaN. Lines of one look become one trace, which keeps drawing quick."""
         self._paths[color, width, dashed, fill] += [np.asarray(points, float), np.full((1, 2), np.nan)]
 
     def write(self, x: float, y: float, text: str, align: str = "left") -> None:
-        self._words.append((x, y, text, _ALIGNMENTS[align]))
+        if text:  # Plotly drops an empty label's element for good, and with it that of the next figure in its place.
+            self._words.append((x, y, text, _ALIGNMENTS[align]))
 
     def spot(self, x: float, y: float, tip: str, choice: str = "") -> None:
         self._spots.append((x, y, tip, choice))
@@ -166,11 +167,11 @@ def _heatmap(shape: Heatmap) -> Json:
         "zsmooth": "fast" if shape.smooth else False,
         "showscale": False,
         "hoverongaps": False,
-        "hovertemplate": "%{z:.2f} at %{x:.0f}, %{y:.0f}<extra></extra>",
+        "hovertemplate": "%{z:.3~g} at %{x:.0f}, %{y:.0f}<extra></extra>",
     }
 
 
-def _data_address(image: NDArray[np.uint8]) -> str:
+def data_address(image: NDArray[np.uint8]) -> str:
     """A photograph goes as JPEG, and anything with transparency as PNG."""
     kind, order = ("png", cv2.COLOR_RGBA2BGRA) if image.shape[2] == 4 else ("jpeg", cv2.COLOR_RGB2BGR)
     data = cv2.imencode(f".{kind}", cv2.cvtColor(image, order))[1]

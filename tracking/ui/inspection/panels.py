@@ -1,21 +1,35 @@
-"""One view on the page: its sentence, options, charts and equation."""
+"""One view on the page: its sentence, options, diagram, charts and equation."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
-from tracking.figures.inspection.panel import Focus, Panel
+from tracking.errors import InputError
+from tracking.exports.canvas import Canvas
+from tracking.figures.inspection.board import HEIGHT
+from tracking.figures.inspection.diagram import SLATE_COLOR
+from tracking.figures.inspection.explanation import View
+from tracking.figures.inspection.maps import on_video
+from tracking.figures.inspection.panel import Card, Focus, Panel
+from tracking.figures.inspection.sheet import data_address
 from tracking.figures.player import APP_FOLDER
+from tracking.figures.shapes import Picture
+from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.ui import state
 from tracking.ui.charts import chart
+from tracking.ui.notices import plain
 
-LONGEST_ROW = 66
-"""Options whose labels have more letters than this go in a list."""
+LONGEST_ROW = 50
+"""Options whose labels have more letters than this go in a menu."""
+CARD_SIZE = 320, 180
 
 
 def styles() -> None:
@@ -27,17 +41,37 @@ def _stylesheet() -> str:
     return (APP_FOLDER / "assets" / "inspect.css").read_text("utf-8")
 
 
+def panel_or_reason(view: View, focus: Focus) -> Panel:
+    """A view that cannot be made says why, and the video stays."""
+    caveat = ""
+    try:
+        caveat = focus.internals.note
+        panel = view.panel(focus)
+    except InputError as error:
+        return Panel(f":red[{plain(caveat or error)}]")
+    return replace(panel, note=f":orange[{plain(caveat)}]") if caveat else panel
+
+
+def on_player(panel: Panel | None, focus: Focus) -> dict[str, Any]:
+    """The player's arguments that draw a panel on the video."""
+    if panel is None or panel.map is None:
+        return {"shapes": panel.shapes if panel else ()}
+    return {"shapes": [*on_video(panel.map), *panel.shapes]}
+
+
 def show_reading(panel: Panel) -> None:
     st.container(key="reading").markdown(panel.reading)
 
 
 def show_options(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> DeltaGenerator:
     """One row, of one height whatever it holds, so that the charts stay put while the frame changes."""
-    row = st.container(key="options", horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall")
+    row = st.container(key="options", horizontal=True, vertical_alignment="center", gap="xsmall")
+    chosen = focus.chosen(panel.options) if panel.chosen is None else panel.chosen
+    gone = focus.choice and panel.options and panel.chosen is None and chosen != focus.choice
     with row:
         if panel.options:
-            _picker(panel, focus, choose)
-        st.caption(panel.note, width="stretch")
+            pick("choice", panel.options, chosen, choose)
+        st.caption(":orange[What you chose is not there on this frame.]" if gone else panel.note, width="stretch")
         if panel.stops:
             earlier = max((stop for stop in panel.stops if stop < focus.frame), default=None)
             later = min((stop for stop in panel.stops if stop > focus.frame), default=None)
@@ -54,48 +88,87 @@ def show_options(panel: Panel, focus: Focus, choose: Callable[[str], object]) ->
     return row
 
 
-def _picker(panel: Panel, focus: Focus, choose: Callable[[str], object]) -> None:
-    labels = {label: choice for choice, label in panel.options.items()}
-    in_a_row = sum(len(label) + 2 for label in labels) <= LONGEST_ROW
-    key = state.mirror("choice-row" if in_a_row else "choice-list", panel.options[focus.chosen(panel.options)])
-    common: dict[str, Any] = {
-        "key": key,
-        "on_change": lambda: choose(labels.get(st.session_state[key], "")),
-        "label_visibility": "collapsed",
-    }
+def pick(
+    key: str, options: Mapping[str, str], chosen: str, choose: Callable[[str], object], prompt: str = "Choose"
+) -> None:
+    """A row of buttons, or a menu. Neither holds on to the arrow keys, which step the video."""
+    names = {plain(label): name for name, label in options.items()}
+    current = plain(options.get(chosen, prompt))
+    in_a_row = chosen in options and sum(len(label) + 2 for label in options.values()) <= LONGEST_ROW
+    key = state.mirror(f"{key}-row", current) if in_a_row else f"{key}-menu"
+
+    def picked() -> None:
+        choose(names.get(st.session_state[key], ""))
+
     if in_a_row:
-        st.segmented_control("Show", list(labels), required=True, **common)
+        st.segmented_control(
+            "Show", list(names), required=True, key=key, on_change=picked, label_visibility="collapsed"
+        )
     else:
-        st.selectbox("Show", list(labels), width=230, **common)
+        st.menu_button(current, list(names), key=key, on_click=picked)
 
 
-def show_charts(panel: Panel, focus: Focus, choose: Callable[[str], object] | None = None, scale: float = 1) -> None:
+def show_cards(cards: Sequence[Card], focus: Focus, open_view: Callable[[Card], object] | None = None) -> None:
+    with st.container(key="diagram"):
+        for number, card in enumerate(cards, 1):
+            source = f" :gray[{plain(card.source)}]" * bool(card.source)
+            words = f"**{number}&nbsp;{plain(card.title)}**{source} *{plain(card.numbers or '–')}*"
+            st.button(
+                f"![]({card_picture(card, focus)}) {words}",
+                key=f"card-{'idle' if card.idle else 'busy'}-{number}",
+                on_click=open_view,
+                args=(card,),
+                width="stretch",
+                wrap=True,
+            )
+
+
+def card_picture(card: Card, focus: Focus) -> str:
+    scale = max(card.window.w / CARD_SIZE[0], card.window.h / CARD_SIZE[1])
+    window = Box.around(*card.window.center, scale * CARD_SIZE[0], scale * CARD_SIZE[1])
+    pixels = focus.pixels if card.picture is None else card.picture
+    canvas = Canvas(np.full_like(pixels, SLATE_COLOR, shape=(1, 1, 3)), CARD_SIZE, window)
+    canvas.pen = 1.5  # It is shown at little over half its size.
+    canvas.draw([Picture(pixels, Box(0, 0, *pixels.shape[1::-1]), smooth=True), *card.shapes])
+    return data_address(canvas.pixels)
+
+
+def show_charts(
+    panel: Panel, focus: Focus, view: str, on_click: Callable[[dict[str, Any]], object] | None = None, scale: float = 1
+) -> None:
     """`scale` is of their height."""
 
     def sized(figure: Figure) -> Figure:
-        figure.layout.height *= scale
+        figure.layout.height = scale * (figure.layout.height or HEIGHT)
         return figure
 
     def over_time(timeline: Callable[[Run], Figure]) -> Figure:
         return sized(timeline(run))
 
-    def clicked(point: dict[str, Any]) -> None:
-        if choose and str(point["customdata"]) in panel.options:
-            choose(str(point["customdata"]))
-
-    run = focus.run
+    run, choice = focus.run, focus.chosen(panel.options) if panel.chosen is None else panel.chosen
+    subject = f"{run.sequence.name[:40]} {run.recipe.entry.title[:40]}"
     with st.container(key="charts", gap=None):
         if panel.figure is not None:
+            what = panel.map.label if panel.map else choice
+            name = _file_name(subject, view, what, f"frame {focus.number}")
+            chart(sized(panel.figure), key="frame-data", name=name, stretch=True, on_click=on_click)
+        for position, timeline in enumerate(panel.timelines, 1):
+            identity = run.key, run.sequence.start, hash(run.overlaps.tobytes()), scale, view, choice
+            name = _file_name(subject, view, f"over time {position}")
             chart(
-                sized(panel.figure),
-                key="frame-data",
+                partial(over_time, timeline),
+                key=f"over-time-{position}",
+                name=name,
+                time=True,
                 stretch=True,
-                on_click=clicked if choose and panel.options else None,
+                cache=identity,
             )
-        for timeline in panel.timelines:
-            identity = run.key, hash(run.overlaps.tobytes()), scale
-            chart(partial(over_time, timeline), key=timeline.__name__, time=True, stretch=True, cache=identity)
+
+
+def _file_name(*words: str) -> str:
+    return re.sub(r"\W+", "-", " ".join(words)).strip("-")
 
 
 def show_equation(panel: Panel) -> None:
-    st.container(key="equation").latex(rf"\textstyle {panel.equation}")
+    if panel.equation:
+        st.container(key="equation").latex(rf"\textstyle {panel.equation}")

@@ -104,3 +104,7 @@ def particles_panel(focus: Focus) -> Panel:
         note=START_NOTE if focus.run.recipe.box_at(focus.frame) else note,
         options=options,
     )
+
+
+def particle_shapes(focus: Focus) -> list[Dots]:
+    return [Swarm.of(focus.internals).dots(2.5)]

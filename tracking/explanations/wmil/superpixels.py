@@ -144,3 +144,9 @@ def superpixels_panel(focus: Focus) -> Panel:
         note="The equation is for the best box's middle.",
         options=MAPS,
     )
+
+
+def map_shapes(kind: str, focus: Focus) -> list[Shape]:
+    view = focus.of(WmilInternals).search.view
+    segments = Segments.of(view.evidence, 3)
+    return [map_picture(view, segments, kind), segments.regions(superpixel_tips(view.evidence))]

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.parts.stages import example_outlines, pose_columns
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key, patch
 from tracking.figures.inspection.panel import Focus, Panel, internals_of, last_learned, signed, truth_at
 from tracking.figures.inspection.sheet import Tile
-from tracking.figures.inspection.stages import example_outlines, pose_columns
 from tracking.figures.shapes import Json
 from tracking.geometry import overlap
 from tracking.runs import Run

@@ -5,12 +5,12 @@ from statistics import NormalDist
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.wmil.selection import wmil_series
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, key
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, signed
 from tracking.figures.inspection.sheet import Sheet
 from tracking.figures.inspection.timelines import curve, overlap_curves, timeline
-from tracking.figures.inspection.wmil.selection import wmil_series
 from tracking.figures.shapes import Line, Rect
 from tracking.geometry import Box, corners
 from tracking.runs import Run

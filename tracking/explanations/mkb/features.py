@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from tracking.explanations.mkb.names import FEATURE_TITLES
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, TITLE_HEIGHT, Board, patch
-from tracking.figures.inspection.mkb.names import FEATURE_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, internals_of
 from tracking.figures.inspection.sheet import Sheet
 from tracking.figures.shapes import Picture

@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.mkb.names import SVM_COLORS, SVM_TITLES
+from tracking.explanations.mkb.samples import sample_tiles
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key
-from tracking.figures.inspection.mkb.names import SVM_COLORS, SVM_TITLES
-from tracking.figures.inspection.mkb.samples import sample_tiles
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, frames_with, internals_of
 from tracking.runs import Run
 from tracking.trackers.mkb.parameters import SVM_NAMES

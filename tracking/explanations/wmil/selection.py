@@ -4,11 +4,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tracking.errors import InputError
+from tracking.explanations.wmil.bags import latest_bags, paused_note
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, key
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, signed
 from tracking.figures.inspection.timelines import curve, timeline
-from tracking.figures.inspection.wmil.bags import latest_bags, paused_note
 from tracking.figures.shapes import Json
 from tracking.runs import Run
 from tracking.trackers.search.poses import Indices

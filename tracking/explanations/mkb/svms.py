@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from tracking.errors import InputError
+from tracking.explanations.mkb.names import FEATURE_COLORS, FEATURE_TITLES, KERNEL_TITLES, SVM_TITLES
 from tracking.figures import style
 from tracking.figures.inspection.board import Board
-from tracking.figures.inspection.mkb.names import FEATURE_COLORS, FEATURE_TITLES, KERNEL_TITLES, SVM_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, frames_with, internals_of
 from tracking.figures.inspection.timelines import curve, overlap_curves, periods, timeline
 from tracking.figures.shapes import Json

@@ -6,11 +6,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tracking.errors import InputError
+from tracking.explanations.parts.stages import Searched, is_held, is_recovering, outline
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, aspect_of, key, patch
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, frames_with, internals_of
 from tracking.figures.inspection.sheet import Tile
-from tracking.figures.inspection.stages import Searched, is_held, is_recovering, outline
 from tracking.figures.inspection.timelines import curve, overlap_curves, periods, timeline
 from tracking.figures.shapes import Line, Rect, Shape
 from tracking.geometry import Box
@@ -150,7 +150,7 @@ def recovery_panel(focus: Focus) -> Panel:
         recovery_test(run, focus.frame),
         (recovery_over_time,),
         _shapes(run, internals),
-        START_NOTE if run.recipe.box_at(focus.frame) else off,
+        note=START_NOTE if run.recipe.box_at(focus.frame) else off,
         stops=frames_with(run, Event.DRIFT, Event.RECOVERY),
         stop_name="drift or recovery",
     )

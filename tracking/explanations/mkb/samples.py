@@ -4,12 +4,12 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from tracking.explanations.mkb.names import FEATURE_TITLES, KERNEL_TITLES, SVM_TITLES
+from tracking.explanations.parts.stages import example_outlines, pose_columns, side_color
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key
-from tracking.figures.inspection.mkb.names import FEATURE_TITLES, KERNEL_TITLES, SVM_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, frames_with, internals_of
 from tracking.figures.inspection.sheet import Tile
-from tracking.figures.inspection.stages import example_outlines, pose_columns, side_color
 from tracking.figures.shapes import Json
 from tracking.runs import Run
 from tracking.trackers.mkb.classifier import Classifier

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.wmil.superpixels import Segments, superpixel_tips
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, key
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, frames_with, internals_of, signed
 from tracking.figures.inspection.sheet import Tile
-from tracking.figures.inspection.wmil.superpixels import Segments, superpixel_tips
 from tracking.figures.shapes import Json, Picture
 from tracking.runs import Run
 from tracking.trackers.protocol import Event

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.mkb.names import SVM_COLORS, SVM_TITLES
+from tracking.explanations.parts.maps import GRID_SIDE, Places, signed_bar, translucent
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, key
-from tracking.figures.inspection.maps import GRID_SIDE, Places, signed_bar, translucent
-from tracking.figures.inspection.mkb.names import SVM_COLORS, SVM_TITLES
 from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, truth_at
 from tracking.figures.shapes import ColorBar, Json, Rect, Shape
 from tracking.geometry import Box
@@ -170,3 +170,8 @@ def locality_panel(focus: Focus) -> Panel:
         note="" if internals.model.settings.lac else "LAC is off in this run, which follows F without it.",
         options=options,
     )
+
+
+def affinity_shapes(focus: Focus) -> list[Shape]:
+    locality = Locality.of(focus.of(MkbInternals), 19)
+    return [locality.places.heatmap(locality.mean_affinity, AFFINITY_BAR)]

@@ -7,11 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from tracking.explanations.parts.maps import score_bar
+from tracking.explanations.parts.particles import WEIGHT_BAR, Swarm, weight_equation, weighted_passes
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key, patch
-from tracking.figures.inspection.maps import score_bar
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, check_choice, internals_of, signed
-from tracking.figures.inspection.particles import WEIGHT_BAR, Swarm, weight_equation, weighted_passes
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.shapes import ColorBar, Dots, Rect, Shape
 from tracking.geometry import Box, Boxes
@@ -214,4 +214,5 @@ def stages_panel(focus: Focus) -> Panel:
         shapes=[replace(shape, radius=2) if isinstance(shape, Dots) else shape for shape in stage.shapes],
         note=START_NOTE if focus.run.recipe.box_at(focus.frame) else note,
         options=options,
+        in_order=True,
     )
