@@ -27,7 +27,8 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--target", help="which object, where the ground truth has several")
     group.add_argument("--first-frame", type=int, metavar="N", help="the frame that the first row of truth belongs to")
     group.add_argument("--origin", type=int, choices=(0, 1), help="the first pixel's number in the ground truth")
-    group.add_argument("--frames", metavar="START:STOP", help="use only these frames, from 0, STOP left out")
+    group.add_argument("--columns", metavar="NAME,...", help="what a table's columns are, as in frame,_,x1,y1,x2,y2")
+    group.add_argument("--frames", metavar="START:STOP", help="only these frames of the clip, from 0, STOP left out")
 
 
 def add_tracker(parser: argparse.ArgumentParser) -> None:
@@ -63,20 +64,28 @@ def inputs(arguments: argparse.Namespace) -> "list[Sequence]":
     sequences = []
     for source in arguments.sources:
         several = len(_clips(source)) > 1 and arguments.truth is None
-        found = annotated([source]) if several else [open_input(source, arguments)]
+        found = (
+            annotated([source], None, arguments.columns, arguments.origin)
+            if several
+            else [open_input(source, arguments)]
+        )
         sequences += [_trimmed(sequence, arguments.frames) for sequence in found] if several else found
     return _named(sequences, arguments.only)
 
 
 def open_input(source: str, arguments: argparse.Namespace) -> "Sequence":
     from tracking.sequences import open_sequence
+    from tracking.sequences.truth import from_first_appearance
 
-    sequence = open_sequence(
-        source, arguments.truth, target=arguments.target, first_frame=arguments.first_frame, origin=arguments.origin
-    )
+    options = {name: getattr(arguments, name) for name in ("target", "first_frame", "origin", "columns")}
+    sequence = open_sequence(source, arguments.truth, **options)
     for note in sequence.notes:
         print(note, file=sys.stderr)
-    return _trimmed(sequence, arguments.frames)
+    if arguments.frames or arguments.box or sequence.truth is None:
+        return _trimmed(sequence, arguments.frames)
+    if start := from_first_appearance(sequence, range(len(sequence))).start:
+        print(f"Starting on frame {sequence.start + start}, the first with a true box.", file=sys.stderr)
+    return sequence.trim(start)
 
 
 def _trimmed(sequence: "Sequence", frames: str | None) -> "Sequence":
@@ -84,14 +93,26 @@ def _trimmed(sequence: "Sequence", frames: str | None) -> "Sequence":
         return sequence
     if not (match := re.fullmatch(r"(\d*):(\d*)", frames)):
         raise InputError(f"--frames is written START:STOP, not {frames!r}.")
-    return sequence.trim(int(match[1] or 0), int(match[2]) if match[2] else None)
+    start, stop = int(match[1] or sequence.start), int(match[2] or sequence.stop)
+    if not max(start, sequence.start) < stop <= sequence.reader.count or start >= sequence.stop:
+        raise InputError(
+            f"--frames {frames} is no part of {sequence.name}, which has {sequence.start} to {sequence.stop - 1}."
+        )
+    return sequence.trim(max(start - sequence.start, 0), min(stop, sequence.stop) - sequence.start)
 
 
-def annotated(sources: list[str], only: str | None = None) -> "list[Sequence]":
+def annotated(
+    sources: list[str], only: str | None = None, columns: str | None = None, origin: int | None = None
+) -> "list[Sequence]":
     """The sequences with ground truth in these folders. `only` lists the names to keep."""
     from tracking.sequences import find_sequences, open_sequence
 
-    found = [s for source in sources for s in (find_sequences(source) if _clips(source) else [open_sequence(source)])]
+    found: list[Sequence] = []
+    for source in sources:
+        if _clips(source):
+            found += find_sequences(source, columns=columns, origin=origin)
+        else:
+            found.append(open_sequence(source, columns=columns, origin=origin))
     return _named(found, only)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from tracking.errors import InputError
 from tracking.sequences.annotations import AnnotatedObject, Picture, read_objects
+from tracking.sequences.annotations.picture import stem_of
 from tracking.sequences.base import Sequence
 from tracking.sequences.datasets import FLAG_FILES, with_side_files
 from tracking.sequences.files import File
@@ -29,6 +30,12 @@ def objects_in(
     """The objects of several files, checked against the sequence's clip. OTB leaves one target's file empty."""
     picture = None if sequence is None else Picture.of(sequence.reader)
     files = [file for file in files if file.name not in FLAG_FILES and not file.name.endswith("_frames.txt")] or files
+    if (
+        picture
+        and files[1:]
+        and all(stem_of(file.name) in picture.places for file in files if file.name != "classes.txt")
+    ):
+        files = [files[0].parent]  # YOLO's labels, given one by one.
     objects = []
     for file in files:
         if files[1:] and not file.is_folder() and file.size < 16 and not file.read(16).strip():

@@ -12,7 +12,7 @@ from tracking.errors import InputError
 from tracking.geometry import Boxes
 from tracking.sequences.annotations.rows import Rows, UnclearColumns, boxes_of
 from tracking.sequences.annotations.table import Table, number
-from tracking.sequences.annotations.titles import MEANINGS, SHAPES, box_columns, meaning_of
+from tracking.sequences.annotations.titles import MEANINGS, PLAIN_COLUMNS, SHAPES, box_columns, meaning_of
 from tracking.sequences.sources import IMAGE_SUFFIXES
 from tracking.sequences.writers import FORMULA
 
@@ -63,6 +63,9 @@ def rows_from(table: Table, meanings: list[str], **facts: Any) -> Rows:
         sizes = np.unique(np.column_stack([table.values(at["w"]), table.values(at["h"])]), axis=0)
         if len(sizes) == 1 and not np.allclose(sizes[0], np.nanmedian(boxes[:, 2:], axis=0), atol=2):
             facts["size"] = tuple(sizes[0]) if np.isfinite(sizes).all() else None
+    used = {at[key]: key for key in ("frame", "file", "id", "absent") if key in at}
+    used |= zip(box, PLAIN_COLUMNS[SHAPES[names]].split(), strict=True)
+    facts["columns"] = ",".join(used.get(column, "_") for column in range(table.width))
     rows = Rows(boxes=boxes, frames=frames, files=table.texts(at["file"]).tolist() if "file" in at else None, **facts)
     return _with_owners(table, at, rows)
 

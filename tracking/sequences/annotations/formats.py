@@ -17,7 +17,7 @@ def otb(table: Table) -> Rows | None:
     """x, y, w, h, a row a frame (Wu, Lim and Yang, CVPR 2013). UAV123, LaSOT, GOT-10k and TrackingNet follow it."""
     if table.width != 4 or table.titles:
         return None
-    return rows_from(table, [*"xywh"], format="OTB-style", origin=_origin(table), assumed="x,y,w,h")
+    return rows_from(table, [*"xywh"], format="OTB-style", origin=_origin(table), assumed=True)
 
 
 def numbered(table: Table) -> Rows | None:
@@ -27,8 +27,7 @@ def numbered(table: Table) -> Rows | None:
     frames = (values := table.values(0))[~np.isnan(values)]
     if not (len(frames) and frames[0] in (0, 1) and np.array_equal(frames, frames[0] + np.arange(len(frames)))):
         return None
-    meanings = ["frame", *"xywh"]
-    return rows_from(table, meanings, format="table", origin=_origin(table), assumed=",".join(meanings))
+    return rows_from(table, ["frame", *"xywh"], format="table", origin=_origin(table), assumed=True)
 
 
 def vot_polygons(table: Table) -> Rows | None:
@@ -94,13 +93,12 @@ def imagej(table: Table) -> Rows | None:
 
 def headed(table: Table) -> Rows | None:
     """Any table whose header names a box."""
-    meanings = titled(table)
+    meanings = _titled(table)
     if not (names := box_columns(meanings)):
         return None
-    assumed = ",".join(meaning if meaning in {"frame", "file", "id", *"xywh"} else "_" for meaning in meanings)
     rows = rows_from(table, meanings, format="table", origin=_origin(table))
     # In fractions of the picture, x and y are as often the centre, as in YOLO.
-    return replace(rows, assumed=assumed) if names == "x y w h" and _are_fractions(rows) else rows
+    return replace(rows, assumed=names == "x y w h" and _are_fractions(rows))
 
 
 FORMATS: tuple[Callable[[Table], Rows | None], ...] = (otb, numbered, vot_polygons, nfs, mot, tracklens, imagej, headed)
@@ -112,27 +110,46 @@ def table_rows(table: Table, columns: str | None) -> Rows:
         sized = SHAPES[box_columns(meanings) or ""] == "sized"
         rows = rows_from(table, meanings, format="table", origin=_origin(table) * sized)
     elif 0 < len(table.titles) < table.width:
-        raise UnclearColumns(f"{table.name} has {table.width} values under {len(table.titles)} column names.")
+        doubt = f"{table.name} has {table.width} values under {len(table.titles)} column names."
+        raise UnclearColumns(doubt, _likely_columns(table))
     elif found := next(filter(None, (format(table) for format in FORMATS)), None):
         rows = found
     elif table.titles:
-        raise UnclearColumns(f"The header of {table.name}, {', '.join(table.titles)[:80]}, names no box columns.")
+        doubt = f"The header of {table.name} ({', '.join(table.titles)[:80]}) names no box columns."
+        raise UnclearColumns(doubt, _likely_columns(table))
     else:
-        raise UnclearColumns(f"{table.name} has {table.width} values a row and no header, in no known format.")
+        doubt = f"{table.name} has {table.width} values a row and no header, in no known format."
+        raise UnclearColumns(doubt, _likely_columns(table))
     if not _are_fractions(rows):
         return rows
     if rows.assumed:
         doubt = f"{table.name} gives fractions of the frame, in which x and y may be a corner or the centre."
-        raise UnclearColumns(doubt, rows.assumed)
+        raise UnclearColumns(doubt, rows.columns)
     return replace(rows, fractions=True, origin=0)
 
 
-def titled(table: Table) -> list[str]:
+def _titled(table: Table) -> list[str]:
     """What the header says. A column of images' names needs no title."""
     meanings = [*map(meaning_of, table.titles)] or [""] * table.width
     images = (column for column in range(len(meanings)) if names_images(table, column))
     found = next(images, None)
     return ["file" if column == found else "" if each == "file" else each for column, each in enumerate(meanings)]
+
+
+def _likely_columns(table: Table) -> str:
+    """Only ever a suggestion: names or rising numbers, then an id, then the first four numbers that are left."""
+    names, box = [], list("xywh")
+    for column in range(table.width):
+        values, is_spare = table.values(column), table.width - column > len(box)
+        if names_images(table, column):
+            names.append("file")
+        elif column == 0 and is_spare and values[0] in (0, 1) and (np.diff(values) >= 0).all() and values[-1] > 1:
+            names.append("frame")
+        elif names == ["frame"] and is_spare and len(table.distinct(column)) <= len(table) / 2:
+            names.append("id")
+        else:
+            names.append(box.pop(0) if box and np.isfinite(values).any() else "_")
+    return ",".join(names)
 
 
 def _origin(table: Table) -> int:

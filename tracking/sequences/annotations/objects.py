@@ -78,7 +78,7 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
     if (np.abs(boxes) > limits.PIXELS).any():
         raise InputError(f"{name} has the value {np.nanmax(np.abs(boxes)):g}, which is no place in a picture.")
     notes = check(name, rows, boxes[seen], picture, is_result)
-    places, first, numbered_from = _places(name, rows, picture)
+    places, first, numbered_from = places_of(name, rows, picture)
     limits.check(name, places.max() + 1, limits.FRAMES, "frames")
     places, starts = places.astype(np.int64), nothing if rows.starts is None else rows.starts
     owners = np.zeros(len(boxes), int) if rows.owners is None else rows.owners
@@ -104,7 +104,7 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
     return objects
 
 
-def _places(name: str, rows: Rows, picture: Picture | None) -> tuple[NDArray[np.number], int | None, int | None]:
+def places_of(name: str, rows: Rows, picture: Picture | None) -> tuple[NDArray[np.number], int | None, int | None]:
     """Each row's place, and the object's `first` and `numbered_from`."""
     frames = rows.frames
     if rows.files is not None:

@@ -72,7 +72,7 @@ def check(name: str, rows: Rows, boxes: Boxes, picture: Picture | None, is_resul
     boxes, as_corners = boxes - (rows.origin, rows.origin, 0, 0), boxes_of("corners", boxes) if rows.assumed else None
     if as_corners is not None and (doubt := _sign_of_corners(boxes, as_corners, picture)):
         raise UnclearColumns(
-            f"Read as x, y, w, h, the boxes of {name} {doubt}.", rows.assumed.replace("x,y,w,h", "x1,y1,x2,y2")
+            f"Read as x, y, w, h, the boxes of {name} {doubt}.", rows.columns.replace("x,y,w,h", "x1,y1,x2,y2")
         )
     if picture is None:
         return ()

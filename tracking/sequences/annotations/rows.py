@@ -52,8 +52,10 @@ class Rows:
     fractions: bool = False
     stored_pixels: bool = False
     """Whether the boxes refer to a video's stored pixels, square or not."""
-    assumed: str = ""
-    """The columns, where only a convention says that they are a corner and a size."""
+    columns: str = ""
+    """How a table was read, as a user would say it."""
+    assumed: bool = False
+    """Whether only a convention says that the columns are a corner and a size."""
     estimated: bool = False
 
     @classmethod

@@ -23,6 +23,7 @@ SPELLINGS = {
 MEANINGS = {spelling: meaning for meaning, spellings in SPELLINGS.items() for spelling in spellings.split()}
 SHAPES = {
     "x1 y1 x2 y2 x3 y3 x4 y4": "polygon",
+    "x y x2 y2 x3 y3 x4 y4": "polygon",
     "left top right bottom": "corners",
     "x1 y1 x2 y2": "corners",
     "x0 y0 x1 y1": "corners",
@@ -36,6 +37,12 @@ SHAPES = {
     "cx cy w h": "centred",
 }
 """The columns that make a box. Where a table has several, the first wins: beside `left`, an `x` is something else."""
+PLAIN_COLUMNS = {
+    "polygon": "x y x2 y2 x3 y3 x4 y4",
+    "corners": "x y x2 y2",
+    "sized": "x y w h",
+    "centred": "cx cy w h",
+}
 
 
 def word_of(title: str) -> str:
