@@ -69,7 +69,7 @@ def inputs(arguments: argparse.Namespace) -> "list[Sequence]":
             if several
             else [open_input(source, arguments)]
         )
-        sequences += [_trimmed(sequence, arguments.frames) for sequence in found] if several else found
+        sequences += [_trimmed(each, arguments.frames, each.start) for each in found] if several else found
     return _named(sequences, arguments.only)
 
 
@@ -88,17 +88,14 @@ def open_input(source: str, arguments: argparse.Namespace) -> "Sequence":
     return sequence.trim(start)
 
 
-def _trimmed(sequence: "Sequence", frames: str | None) -> "Sequence":
+def _trimmed(sequence: "Sequence", frames: str | None, zero: int = 0) -> "Sequence":
+    """`zero` is the source's frame that the range calls 0. A range for a folder counts from each sequence's start."""
     if frames is None:
         return sequence
     if not (match := re.fullmatch(r"(\d*):(\d*)", frames)):
         raise InputError(f"--frames is written START:STOP, not {frames!r}.")
-    start, stop = int(match[1] or sequence.start), int(match[2] or sequence.stop)
-    if not max(start, sequence.start) < stop <= sequence.reader.count or start >= sequence.stop:
-        raise InputError(
-            f"--frames {frames} is no part of {sequence.name}, which has {sequence.start} to {sequence.stop - 1}."
-        )
-    return sequence.trim(max(start - sequence.start, 0), min(stop, sequence.stop) - sequence.start)
+    start, stop = (int(end) + zero - sequence.start if end else None for end in match.groups())
+    return sequence.trim(start or 0, stop)
 
 
 def annotated(

@@ -84,7 +84,8 @@ class Sequence:
         start, stop = int(start), len(self) if stop is None else int(stop)
         if not 0 <= start < stop <= len(self):
             raise InputError(
-                f"Frames {start} to {stop - 1} are no part of {self.name}, which has 0 to {len(self) - 1}."
+                f"Frames {self.start + start} to {self.start + stop - 1} are no part of {self.name}, "
+                f"which has {self.start} to {self.stop - 1}."
             )
         truth = None if self.truth is None else self.truth[start:stop]
         labelled = self.labelled[start:stop]
