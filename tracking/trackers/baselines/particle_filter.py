@@ -62,6 +62,11 @@ class ParticleFilterInternals(Internals):
     weights: Array
     histogram: Array
     """The target's colours that scored this frame, (bins³,)."""
+    scores: Array
+
+    @property
+    def candidates(self) -> Boxes:
+        return self.particles
 
 
 def histograms(frame: Frame, boxes: Boxes, bins: int) -> Array:
@@ -84,13 +89,14 @@ def similarity(candidates: Array, target: Array) -> Array:
 
 class ParticleFilter(Tracker[ParticleFilterParameters]):
     parameters_type = ParticleFilterParameters
+    explanation = "tracking.explanations.pf:EXPLANATION"
 
     def start(self, frame: Frame, box: Box, random: np.random.Generator) -> Internals:
         self.first_box = box
         self.states = np.array([(*box.center, 1.0)])
         self.weights = np.ones(1)
         self.target = histograms(frame, np.array([box]), self.parameters.bins)[0]
-        return ParticleFilterInternals(self.index, Step(box), np.array([box]), self.weights, self.target)
+        return ParticleFilterInternals(self.index, Step(box), np.array([box]), self.weights, self.target, np.ones(1))
 
     def advance(self, frame: Frame, random: np.random.Generator) -> Internals:
         settings, target = self.parameters, self.target
@@ -118,7 +124,10 @@ class ParticleFilter(Tracker[ParticleFilterParameters]):
             events=() if learns else (Event.PAUSED,),
             series={"effective_particles": float(1 / (self.weights**2).sum())},
         )
-        return ParticleFilterInternals(self.index, step, particles, self.weights, target)
+        return ParticleFilterInternals(self.index, step, particles, self.weights, target, scores)
+
+    def score(self, frame: Frame, boxes: Boxes) -> Array:
+        return similarity(histograms(frame, np.asarray(boxes, float), self.parameters.bins), self.target)
 
     def _sample(self, frame: Frame, random: np.random.Generator) -> Array:
         """Resample the (x, y, scale) states by weight, and move each at random."""

@@ -38,6 +38,7 @@ class MkbInternals(SearchInternals[MkbModel, MkbView]):
 
 class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
     parameters_type = MkbParameters
+    explanation = "tracking.explanations.mkb:EXPLANATION"
 
     def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[MkbModel]:
         settings = self.parameters

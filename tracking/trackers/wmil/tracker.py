@@ -42,6 +42,7 @@ class WmilInternals(SearchInternals[WmilModel, WmilView]):
 
 class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
     parameters_type = WmilParameters
+    explanation = "tracking.explanations.wmil:EXPLANATION"
 
     def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[WmilModel]:
         settings = self.parameters
