@@ -24,7 +24,8 @@ const ICONS = {
   forward: "M8 6l1.6-1.6 7.6 7.6-7.6 7.6L8 18l6-6z",
   loop: "M5 11V6h12V3l4 4-4 4V8H7v3zM19 13v5H7v3l-4-4 4-4v3h10v-3z",
   expand: "M4 4h6v2H6v4H4zM14 4h6v6h-2V6h-4zM4 14h2v4h4v2H4zM18 14h2v6h-6v-2h4z",
-  download: "M11 4h2v8l3-3 1.4 1.4L12 15.8l-5.4-5.4L8 9l3 3zM5 18h14v2H5z",
+  undo: "M9 4L3.5 9.5 9 15v-4.5h6a3.5 3.5 0 010 7h-4v2h4a5.5 5.5 0 000-11H9z",
+  redo: "M15 4l5.5 5.5L15 15v-4.5H9a3.5 3.5 0 000 7h4v2H9a5.5 5.5 0 010-11h6z",
 };
 
 export function setIcon(button, icon, title) {
@@ -56,14 +57,33 @@ export async function load(source) {
   return response.json();
 }
 
+/** The outline of the cells of a grid for which `is(row, column)` holds, as [column, row, column, row] segments. */
+export function regionEdges(rows, columns, is) {
+  const inside = (row, column) => row >= 0 && row < rows && column >= 0 && column < columns && is(row, column);
+  const edges = [];
+  for (let row = 0; row <= rows; row++) {
+    for (let column = 0; column <= columns; column++) {
+      const here = inside(row, column);
+      if (here !== inside(row - 1, column)) edges.push([column, row, column + 1, row]);
+      if (here !== inside(row, column - 1)) edges.push([column, row, column, row + 1]);
+    }
+  }
+  return edges;
+}
+
+const TOUCH_TIP_MS = 2500;
+
 /** A hover note that follows the pointer inside `parent`. */
 export class Tip {
   constructor(parent) {
     this.node = parent.appendChild(element("div", { className: "tl-tip", hidden: true }));
-    parent.addEventListener("pointerleave", () => this.show(""));
+    parent.addEventListener("pointerleave", ({ pointerType }) => {
+      this.hiding = setTimeout(() => this.show(""), pointerType === "touch" ? TOUCH_TIP_MS : 0);
+    });
   }
 
   show(text, x, y) {
+    clearTimeout(this.hiding);
     Object.assign(this.node, { hidden: !text, textContent: text });
     if (!text) return;
     const left = clamp(x + 14, 0, this.node.parentElement.clientWidth - this.node.offsetWidth);
@@ -71,5 +91,6 @@ export class Tip {
   }
 }
 
-/** The page's one cursor: its player moves it, and time charts follow it and ask for seeks. */
-export const cursor = { frame: 0, player: null, followers: new Set() };
+/** The page's one cursor: its player moves it, and time charts follow it and ask for seeks.
+ * `frame` is an index, and `start` is the source's number for index 0. */
+export const cursor = { frame: 0, start: 0, player: null, followers: new Set() };

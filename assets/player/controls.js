@@ -20,10 +20,10 @@ export class Controls {
     this.player = player;
     this.play = iconButton("play", "Play (Space)", () => player.togglePlay());
     this.play.classList.add("tl-play");
-    this.number = element("input", { type: "number", min: 0, ariaLabel: "Frame", title: "Frame number, from 0" });
+    this.number = element("input", { type: "number", ariaLabel: "Frame", title: "The frame's number in the clip" });
     this.number.onfocus = () => player.pause();
     this.number.onchange = () => {
-      player.seek(Number(this.number.value) || 0);
+      player.seek((Number(this.number.value) || 0) - player.spec.clip.start);
       this.number.blur();
     };
     this.last = element("span", { className: "tl-last" });
@@ -50,6 +50,7 @@ export class Controls {
       this.loop,
     ];
     const full = iconButton("expand", "Full screen (F)", () => player.toggleFullScreen());
+    full.hidden = !document.fullscreenEnabled;
     const options = [...this.chips.map(([, button]) => button), this.split, full];
     this.node = element(
       "div",
@@ -71,17 +72,17 @@ export class Controls {
   }
 
   refresh() {
-    const { footage, spec, overlays, speed, loop, opacity, sideBySide } = this.player;
+    const { footage, spec, overlays, speed, loop, opacity, sideBySide, path } = this.player;
     if (this.playing !== footage.playing) {
       this.playing = footage.playing;
       setIcon(this.play, ...(footage.playing ? ["pause", "Pause (Space)"] : ["play", "Play (Space)"]));
     }
-    this.number.max = spec.clip.count - 1;
-    this.last.textContent = `/ ${spec.clip.count - 1}`;
+    Object.assign(this.number, { min: spec.clip.start, max: spec.clip.start + spec.clip.count - 1 });
+    this.last.textContent = `/ ${this.number.max}`;
     this.speed.value = speed;
     this.opacity.value = opacity;
     this.loop.ariaPressed = loop;
-    const applies = { truth: spec.truth && !spec.keyframes, zoom: spec.runs.length || spec.truth || spec.box };
+    const applies = { truth: spec.truth && !path.editing, zoom: spec.runs.length || spec.truth || spec.box };
     for (const [name, button] of this.chips) {
       button.ariaPressed = Boolean(overlays[name]);
       button.hidden = !(name in applies ? applies[name] : spec.runs.length);
@@ -92,11 +93,11 @@ export class Controls {
   }
 
   move(frame) {
-    if (document.activeElement !== this.number) this.number.value = frame;
+    if (document.activeElement !== this.number) this.number.value = this.player.spec.clip.start + frame;
   }
 }
 
-function colorBar({ label, bar }) {
+export function colorBar({ label, bar }) {
   const title = element("b", {}, label);
   if (!bar) return element("span", {}, title);
   const ramp = element("i");
@@ -105,7 +106,10 @@ function colorBar({ label, bar }) {
 }
 
 /** What a key does, or undefined if it is not the player's. */
-export function keyAction(player, { key, shiftKey }) {
+export function keyAction(player, event) {
+  const { key, shiftKey, ctrlKey, metaKey } = event;
+  const correction = player.path.keyAction(event);
+  if (correction || ctrlKey || metaKey) return correction;
   const stride = shiftKey ? 10 : 1;
   const shift = (by) => () => player.set({ speed: SPEEDS[SPEEDS.indexOf(player.speed) + by] ?? player.speed });
   const overlay = OVERLAY_KEYS[key.toLowerCase()];
@@ -128,7 +132,7 @@ export function keyAction(player, { key, shiftKey }) {
 /** Whether the focused control needs this key itself. One that was merely clicked does not. */
 export function keyIsTaken(event, tabbing) {
   const { target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return true;
+  if (event.altKey || target.closest?.("[role=dialog]")) return true;
   if (target.closest?.(".tl-track")) return false;
   if (target.closest?.("[role=slider], [type=range]")) return tabbing || /^(Arrow|Home|End)/.test(event.key);
   if (target.matches?.("[role=combobox][aria-expanded=false]"))

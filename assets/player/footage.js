@@ -5,12 +5,34 @@ import { clamp, element } from "./common.js";
 
 const POLL_MS = 300;
 const SHARPEN_MS = 200;
+const [TRIES, RETRY_MS] = [100, 50];
+const STAMP = { rows: 16, bits: 20, plain: 7, inverse: 13 }; // As tracking/exports/playable.py writes it.
+const CANNOT_PLAY = "This browser cannot play the clip's H.264 video.";
 const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Copy a video's picture to a canvas, and return the frame number that is stamped under it, or null. */
+function capture(video, canvas) {
+  const { videoWidth: width, videoHeight: height } = video;
+  if (!width) return null;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: false });
+  context.drawImage(video, 0, 0);
+  const { data } = context.getImageData(0, height - STAMP.rows, width, STAMP.rows);
+  let frame = 0;
+  for (let bit = 0; bit < STAMP.bits; bit++) {
+    const green = (row) => data[4 * (row * width + Math.floor(((bit + 0.5) * width) / STAMP.bits)) + 1];
+    const contrast = green(STAMP.plain) - green(STAMP.inverse);
+    if (Math.abs(contrast) < 128) return null;
+    frame += (contrast > 0) << bit;
+  }
+  return frame;
+}
+
 export class Footage {
-  /** `onFrame` is called for each new picture, and `onEnd` when playback runs out. */
-  constructor(clip, parent, { onFrame, onEnd }) {
-    Object.assign(this, { clip, onFrame, onEnd });
+  /** `onFrame` is called for each new picture, `onEnd` when playback runs out, and `onNote` when the video fails. */
+  constructor(clip, parent, { onFrame, onEnd, onNote }) {
+    Object.assign(this, { clip, onFrame, onEnd, onNote });
+    this.canvases = [element("canvas"), element("canvas")]; // One is on show while the other takes the next picture.
     this.picture = null;
     this.shown = -1; // The number of `picture`.
     this.wanted = 0; // The frame last asked for, which a seek in flight has yet to show.
@@ -28,7 +50,6 @@ export class Footage {
     this.video.removeAttribute("src");
     this.video.load();
     this.video.remove();
-    this.picture?.close();
     this.picture = null;
   }
 
@@ -61,8 +82,8 @@ export class Footage {
   }
 
   #present(picture, frame) {
-    if (this.closed) return picture.close();
-    this.picture?.close();
+    if (this.closed) return;
+    this.picture?.image.close?.();
     Object.assign(this, { picture, shown: frame });
     this.onFrame(frame);
   }
@@ -74,28 +95,23 @@ export class Footage {
       if (response?.status === 200) break;
       await delay(response?.status === 204 ? POLL_MS : 10 * POLL_MS);
     }
+    await null; // A failure is reported only once the player holds this footage.
     if (this.closed) return;
-    video.onloadeddata = () => {
+    if (!video.requestVideoFrameCallback) return this.#fail();
+    video.onloadedmetadata = () => {
       this.ready = true;
       this.#seekVideo();
       if (this.playing) this.play();
     };
     video.onseeked = () => {
-      this.#takeVideoFrame();
+      this.#awaitSought(TRIES);
       if (this.deferred) this.#seekVideo();
     };
     video.onended = () => {
       this.#takeVideoFrame();
       if (this.playing) this.onEnd();
     };
-    video.onerror = async () => {
-      // The cache was cleared under us, or this browser lacks H.264: stills carry on.
-      if (this.closed || !clip.stills) return;
-      const worked = this.ready;
-      this.ready = false;
-      this.#showStills();
-      if (worked) this.#openVideo();
-    };
+    video.onerror = () => this.#fail();
     const watch = () => {
       this.#takeVideoFrame();
       this.watching = video.requestVideoFrameCallback(watch);
@@ -105,21 +121,49 @@ export class Footage {
     video.src = clip.video;
   }
 
+  /** A video that has played was cleared from the cache, and is made again. Meanwhile, or else, stills carry on. */
+  #fail() {
+    if (this.closed) return;
+    const again = this.decoded && this.clip.stills;
+    Object.assign(this, { ready: false, decoded: false });
+    this.video.pause();
+    if (again) this.#openVideo();
+    else if (this.clip.stills) this.notice = `${CANNOT_PLAY} Frames are fetched one by one, which is slower.`;
+    else this.problem = `${CANNOT_PLAY} Open this page in Chrome, Edge or Firefox. On Linux, Firefox needs ffmpeg.`;
+    this.#showStills();
+    this.onNote();
+  }
+
   #seekVideo() {
+    clearTimeout(this.awaiting);
     Object.assign(this, { sought: this.wanted, deferred: false });
     this.video.currentTime = (this.wanted + 0.5) / this.clip.fps; // A frame's start may round to the one before.
   }
 
+  /** A browser may hand over the picture some time after it reports the seek, or never. */
+  #awaitSought(tries) {
+    const frame = this.#takeVideoFrame();
+    if (!this.ready || this.closed || (this.playing ? frame !== null : frame === this.sought)) return;
+    if (!tries) return this.#fail();
+    this.awaiting = setTimeout(() => this.#awaitSought(tries - !document.hidden), RETRY_MS);
+  }
+
+  /** Show the video's picture if it is wanted. Returns its number, or null if there is none to read. */
   #takeVideoFrame() {
-    if (!this.ready || this.closed || this.video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return;
-    // A VideoFrame holds pixels and time together, so an overlay cannot land on a neighbouring frame.
-    const picture = new VideoFrame(this.video);
-    const frame = Math.min(Math.floor((picture.timestamp / 1e6) * this.clip.fps + 0.25), this.clip.count - 1);
+    const { video } = this;
+    if (!this.ready || this.closed || video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return null;
+    const image = this.canvases.find((canvas) => canvas !== this.picture?.image);
+    const stamp = capture(video, image);
+    const bare = stamp === null && !this.clip.stills; // A report's video has no stamp yet.
+    const frame = bare ? Math.min(Math.floor(video.currentTime * this.clip.fps), this.clip.count - 1) : stamp;
+    if (frame === null) return null;
+    this.decoded = true;
     clearTimeout(this.sharpening);
     if (!this.playing) this.sharpening = setTimeout(() => this.#sharpen(this.shown), SHARPEN_MS);
-    if (frame === this.shown || (!this.playing && frame !== this.sought)) return picture.close();
-    if (this.playing && !this.deferred && !this.video.seeking) this.wanted = frame;
-    this.#present(picture, frame);
+    if (frame === this.shown || (!this.playing && frame !== this.sought)) return frame;
+    if (this.playing && !this.deferred && !video.seeking) this.wanted = frame;
+    this.#present({ image, width: image.width, height: image.height - STAMP.rows * !bare }, frame);
+    return frame;
   }
 
   /** The video of a large clip is scaled down, so a frame that the user rests on is fetched in full. */
@@ -127,12 +171,14 @@ export class Footage {
     if (!this.clip.stills || this.video.videoWidth >= this.clip.width - 1) return;
     const picture = await this.#still(frame);
     if (picture && frame === this.shown) this.#present(picture, frame);
-    else picture?.close();
   }
 
   async #still(frame) {
     const response = await fetch(`${this.clip.stills}/${frame}`).catch(() => null);
-    if (response?.ok) return createImageBitmap(await response.blob());
+    if (response?.ok) {
+      const image = await createImageBitmap(await response.blob());
+      return { image, width: image.width, height: image.height };
+    }
     this.problem = response?.status === 422 ? await response.text() : "The server does not answer. Reload the page.";
     return null;
   }
@@ -156,8 +202,7 @@ export class Footage {
         break;
       }
       this.problem = "";
-      if (this.ready) picture.close();
-      else this.#present(picture, frame);
+      if (!this.ready) this.#present(picture, frame);
       await due;
     }
     this.fetching = false;

@@ -1,6 +1,6 @@
 // The ways in: Streamlit components, and a page of its own (the HTML report, Jupyter).
 
-import { Chart, preloadPlotly } from "./chart.js";
+import { Chart } from "./chart.js";
 import { cursor } from "./common.js";
 import { Player } from "./player.js";
 
@@ -41,37 +41,40 @@ function throttled(send) {
   };
 }
 
-function replaceQuery(query) {
-  // Replacing, where Streamlit would push, keeps the Back button for pages rather than for frames.
-  history.replaceState(history.state, "", location.pathname + (query ? `?${query}` : ""));
-}
-
-function noteInAddress({ frame, overlays }) {
+function noteInAddress({ frame, overlays }, start) {
   const query = new URLSearchParams(location.search);
-  query.set("frame", frame);
+  query.set("frame", start + frame);
   query.set("overlays", overlays.join());
-  replaceQuery(query.toString().replaceAll("%2C", ",").replaceAll("%3A", ":"));
+  // Replacing, where Streamlit would push, keeps the Back button for pages rather than for frames.
+  const text = query.toString().replaceAll("%2C", ",").replaceAll("%3A", ":");
+  history.replaceState(history.state, "", `${location.pathname}?${text}`);
 }
 
-let lastPlayer = null; // Python does not hear of playback, so the next page's player asks this one where it was.
+// Python does not hear of playback, and a change of page overtakes a report. So the next player asks the last one.
+let lastPlayer = null;
+let byLink = false;
+addEventListener("click", ({ target }) => (byLink = Boolean(target.closest?.("a"))), true);
 
 export function mountPlayer({ data, parentElement, setStateValue }) {
   parentElement.report = setStateValue;
   const create = () => {
     const moved = throttled((detail) => {
-      if (!parentElement.isConnected) return;
-      noteInAddress(detail);
+      if (!parentElement.isConnected || !parentElement.widget) return;
+      noteInAddress(detail, parentElement.widget.spec.clip.start);
       parentElement.report("cursor", detail);
     });
     return new Player(parentElement, (name, detail) => {
-      if (name !== "cursor") parentElement.report(name, detail);
-      else if (parentElement.widget.spec.follow) moved(detail);
+      const { follow, clip } = parentElement.widget.spec;
+      if (name === "cursor") follow && moved(detail);
+      else if (name === "cued") follow && noteInAddress(detail, clip.start);
+      else parentElement.report(name, detail);
     });
   };
   const previous = !parentElement.widget && data.follow && !lastPlayer?.live && lastPlayer;
   const cleanup = component(parentElement, create, data);
   const player = parentElement.widget;
-  if (previous && previous.spec.cue === data.cue && previous.spec.clip.video === data.clip.video) {
+  const continues = previous && (previous.spec.cue === data.cue || (byLink && previous.spec.frame === data.frame));
+  if (continues && previous.spec.clip.video === data.clip.video) {
     player.footage.pause();
     player.footage.seek(previous.footage.wanted);
     player.set({ overlays: previous.overlays });
@@ -92,17 +95,6 @@ export function mountLive({ data, parentElement }) {
 export function mountChart({ data, parentElement, setStateValue }) {
   parentElement.report = setStateValue;
   return component(parentElement, () => new Chart(parentElement, (...event) => parentElement.report(...event)), data);
-}
-
-let session = null;
-
-/** Keep the address bar equal to the app's state. */
-export function mountAddress({ data }) {
-  if (!session) preloadPlotly(data.plotly);
-  // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
-  session ??= data.session;
-  if (session === data.session) replaceQuery(data.query);
-  else location.reload();
 }
 
 export async function mountStandalone(parent, spec, charts, base64) {

@@ -1,6 +1,6 @@
 // Drawing on the picture. A `view` maps frame pixels to the screen: screen = frame × scale + (x, y).
 
-import { clamp } from "./common.js";
+import { clamp, regionEdges } from "./common.js";
 
 const TRAIL_FRAMES = 40;
 const FONT = '"Source Sans", system-ui, sans-serif';
@@ -55,6 +55,7 @@ export function plate(context, view, text, x, y, { color = "#fff", dot = null, s
   context.textBaseline = "middle";
   const [pad, indent, height] = [size / 2, dot ? size : 0, size * 1.6];
   const room = view.width - 2 * pad - indent - 16;
+  while (text.length > 2 && context.measureText(text).width > 1.15 * room) text = `${text.slice(0, -2)}…`;
   const width = Math.min(context.measureText(text).width, room) + 2 * pad + indent;
   x = clamp(x, view.left, view.left + view.width - width);
   y = clamp(y, view.top, view.top + view.height - height);
@@ -133,19 +134,30 @@ export function describeFrame(run, frame) {
   return [run.statuses[frame], ...numbers].join("  ·  ");
 }
 
-/** The hover text of the topmost shape under a point of the frame. */
-export function tipAt(context, shapes, [x, y]) {
+export function paintRegion(context, view, { shape, label }) {
+  const { rows, columns, labels, box } = shape;
+  const at = (column, row) => onScreen(view, [box[0] + (column / columns) * box[2], box[1] + (row / rows) * box[3]]);
+  const path = new Path2D();
+  for (const edge of regionEdges(rows, columns, (row, column) => labels[row * columns + column] === label)) {
+    path.moveTo(...at(edge[0], edge[1]));
+    path.lineTo(...at(edge[2], edge[3]));
+  }
+  outline(context, view, path, { color: "#fff" });
+}
+
+/** The topmost shape with a hover text under a point of the frame: that text, and the region's label. */
+export function hitAt(context, shapes, [x, y]) {
   const same = { scale: 1 / devicePixelRatio, x: 0, y: 0 }; // Paths are tested under the context's own scaling.
   for (const shape of shapes.toReversed()) {
     if (shape.kind === "regions") {
       const [left, top, width, height] = shape.box;
       const [column, row] = [((x - left) / width) * shape.columns, ((y - top) / height) * shape.rows].map(Math.floor);
-      const tip = column >= 0 && column < shape.columns && shape.tips[shape.labels[row * shape.columns + column]];
-      if (tip) return tip;
+      const label = column >= 0 && column < shape.columns ? shape.labels[row * shape.columns + column] : -1;
+      if (shape.tips[label]) return { shape, label, tip: shape.tips[label] };
     } else if (shape.tip) {
       const path = pathOf(same, shape.points ?? cornersOf(shape.box, shape.angle), true);
-      if (context.isPointInPath(path, x, y)) return shape.tip;
+      if (context.isPointInPath(path, x, y)) return { shape, tip: shape.tip };
     }
   }
-  return "";
+  return null;
 }

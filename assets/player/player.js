@@ -4,6 +4,7 @@ import { cursor, element, installStyles, load } from "./common.js";
 import { Controls, keyAction, keyIsTaken } from "./controls.js";
 import { Footage } from "./footage.js";
 import { Layer, decodeShapes } from "./layers.js";
+import { Path } from "./path.js";
 import { Stage, paneColumns } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
@@ -13,14 +14,29 @@ const preferences = { speed: 1, loop: true, opacity: 0.65 }; // They outlast a c
 let focused = null;
 let tabbing = false;
 
-addEventListener("pointerdown", () => (tabbing = false), true);
+/** The page does not hear of playback, so it is told the frame before any of its controls acts. */
+function reportPlayback({ target }) {
+  const { player } = cursor;
+  if (!player?.footage.playing || player.node.contains(target)) return;
+  if (target.closest?.("[class*=st-key-pause-]")) player.pause();
+  else if (target.closest?.("button, a, label, [role=tab]")) player.send("cursor");
+}
+
+addEventListener(
+  "pointerdown",
+  (event) => {
+    tabbing = false;
+    reportPlayback(event);
+  },
+  true,
+);
 addEventListener(
   "keydown",
   (event) => {
     tabbing ||= event.key === "Tab";
     const player = [focused, cursor.player, ...players].find((each) => players.has(each) && each.node.offsetWidth);
     const action = player && !keyIsTaken(event, tabbing) && keyAction(player, event);
-    if (!action) return;
+    if (!action) return ["Enter", " "].includes(event.key) && reportPlayback(event);
     event.preventDefault();
     event.stopPropagation();
     action();
@@ -29,7 +45,8 @@ addEventListener(
 );
 
 export class Player {
-  /** `listener(name, detail)` hears "cursor" (a pause, seek or overlay change), "box" and "click". */
+  /** `listener(name, detail)` hears "cursor" (a pause, seek or overlay change), "cued" (the page has moved the
+   * player), "box", "click", "edit" (of the path) and "mended" (the path is no longer the page's). */
   constructor(parent, listener = () => {}) {
     installStyles();
     Object.assign(this, preferences, {
@@ -37,6 +54,7 @@ export class Player {
       sideBySide: false,
       runs: [],
       truth: null,
+      others: [],
       layers: [],
       shapes: [],
       overlays: {},
@@ -44,7 +62,8 @@ export class Player {
     this.stage = new Stage(this);
     this.controls = new Controls(this);
     this.timeline = new Timeline(this);
-    const parts = [this.stage.node, this.controls.node, this.timeline.node, this.controls.layerBar];
+    this.path = new Path(this);
+    const parts = [this.stage.node, this.controls.node, this.timeline.node, this.path.node, this.controls.layerBar];
     this.node = parent.appendChild(element("div", { className: "tl-player", player: this }, ...parts));
     this.node.addEventListener("pointerdown", () => (focused = this));
     this.observer = new ResizeObserver(() => {
@@ -60,6 +79,7 @@ export class Player {
     if (cursor.player === this) cursor.player = null;
     this.observer.disconnect();
     this.footage.close();
+    this.path.close();
     this.node.remove();
   }
 
@@ -68,9 +88,11 @@ export class Player {
     const before = this.spec;
     const changed = (name) => JSON.stringify(spec[name]) !== JSON.stringify(before?.[name]);
     this.spec = spec;
-    if (spec.follow) cursor.player = this;
+    if (spec.follow) Object.assign(cursor, { player: this, start: spec.clip.start });
     if (changed("clip")) this.#openClip(before);
-    if (changed("clip") || changed("runs") || changed("truth")) this.#loadTracks();
+    this.path.update(spec.path);
+    if (changed("clip") || changed("runs")) this.runs = []; // An earlier run must not be drawn under a later one's name.
+    if (["clip", "runs", "truth", "others"].some(changed)) this.#loadTracks();
     if (changed("clip") || changed("layers")) {
       const kept = (layer) => this.layers.find((each) => each.url === layer.url);
       this.layers = spec.layers.map(
@@ -82,7 +104,7 @@ export class Player {
     if (changed("cue") || (changed("clip") && spec.follow)) this.#takeCue();
     else if (spec.editing && !before.editing) this.pause(); // An edit belongs to one frame, and the page must know which.
     this.#refresh();
-    if (changed("marks") || changed("keyframes") || changed("clip")) this.timeline.draw();
+    if (["marks", "path", "clip"].some(changed)) this.timeline.draw();
   }
 
   /** Follow a run in progress: `live` is its latest frame and box, or null once it has ended. */
@@ -102,17 +124,19 @@ export class Player {
     footage.pause();
     footage.seek(spec.frame);
     if (spec.play) footage.play();
+    this.send("cued", { frame: footage.wanted });
   }
 
   #openClip(before) {
     const { wanted = 0, playing = false } = this.footage ?? {};
     this.footage?.close();
-    Object.assign(this, { runs: [], truth: null, layers: [], draft: null });
+    Object.assign(this, { runs: [], truth: null, others: [], layers: [], draft: null });
     const onEnd = () => {
       this.pause();
       this.#refresh();
     };
-    this.footage = new Footage(this.spec.clip, this.stage.node, { onFrame: (frame) => this.#show(frame), onEnd });
+    const listeners = { onFrame: (frame) => this.#show(frame), onEnd, onNote: () => this.stage.draw() };
+    this.footage = new Footage(this.spec.clip, this.stage.node, listeners);
     if (!before || this.spec.follow) return;
     this.footage.seek(wanted); // A preview keeps its place while its clip is being edited.
     if (playing) this.footage.play();
@@ -120,13 +144,15 @@ export class Player {
 
   async #loadTracks() {
     const request = (this.request = this.spec);
-    this.runs = []; // An earlier run must not be drawn under a later one's name.
     delete this.node.dataset.runs;
     try {
-      const [truth, ...tracks] = await Promise.all([request.truth, ...request.runs.map((run) => run.track)].map(load));
+      const [truth, runs, others] = await Promise.all([
+        load(request.truth),
+        Promise.all(request.runs.map(async (run) => ({ ...run, ...(await load(run.track)) }))),
+        Promise.all(request.others.map(async (other) => ({ ...other, boxes: await load(other.boxes) }))),
+      ]);
       if (request !== this.request) return;
-      this.truth = truth;
-      this.runs = request.runs.map((run, index) => ({ ...run, ...tracks[index] }));
+      Object.assign(this, { truth, runs, others });
       this.node.dataset.runs = this.runs.length;
     } catch (error) {
       this.footage.problem = error.message;
@@ -147,6 +173,7 @@ export class Player {
     this.stage.draw();
     this.timeline.move(frame);
     this.controls.move(frame);
+    this.path.move();
     this.node.dataset.frame = frame;
     if (cursor.player === this) {
       cursor.frame = frame;
@@ -165,9 +192,11 @@ export class Player {
     style.setProperty("--tl-height", height ? `${height}px` : "");
     this.node.classList.toggle("tl-editing", Boolean(editing));
     this.node.classList.toggle("tl-layered", this.layers.length > 0);
+    this.node.classList.toggle("tl-pathed", this.path.editing);
     this.node.dataset.playing = this.footage.playing;
     this.footage.configure(this.speed, this.loop);
     this.controls.refresh();
+    this.path.move();
     this.stage.draw();
   }
 
@@ -184,12 +213,13 @@ export class Player {
 
   editableBox() {
     const { spec, draft, footage } = this;
+    if (this.path.editing) return this.path.boxAt(footage.shown);
     if (draft?.frame === footage.shown) return draft.box;
-    if (spec.keyframes) return this.truth?.[footage.shown];
     return footage.shown === spec.boxFrame ? spec.box : null;
   }
 
   commitBox(box) {
+    if (this.path.editing) return this.path.put(box);
     this.draft = { box, frame: this.footage.shown, serial: Date.now() }; // Drawn until the page has answered.
     this.send("box", this.draft);
   }

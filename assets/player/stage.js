@@ -1,8 +1,9 @@
 // The picture with everything drawn on it, in one pane or in one pane for each run.
 
 import { Tip, clamp, element, freshContext } from "./common.js";
+import { colorBar } from "./controls.js";
 import { dragged, gripAt, gripCursor, paintHandles } from "./editor.js";
-import { centre, describeFrame, paintRun, paintShapes, plate, screenBox, tipAt } from "./paint.js";
+import { centre, describeFrame, hitAt, paintRegion, paintRun, paintShapes, plate, screenBox } from "./paint.js";
 
 const ZOOM_CONTEXT = 2; // Zoomed in, a pane spans this many of the target's longer side.
 const ZOOM_STEADYING = 6; // The camera follows the target's mean over this many frames either way.
@@ -15,11 +16,15 @@ export class Stage {
     this.player = player;
     this.views = [];
     this.canvas = element("canvas", { role: "img", ariaLabel: "The current frame, with overlays" });
-    this.node = element("div", { className: "tl-stage" }, this.canvas);
+    this.note = element("div", { role: "status" });
+    this.legends = element("div", { className: "tl-layers" });
+    const notes = element("div", { className: "tl-notes" }, this.note, this.legends);
+    this.node = element("div", { className: "tl-stage" }, this.canvas, notes);
     this.tip = new Tip(this.node);
     this.canvas.onpointerdown = (event) => this.#press(event);
     this.canvas.onpointermove = (event) => (this.drag ? this.#drag(event) : this.#hover(event));
     this.canvas.onpointerup = (event) => this.#release(event);
+    this.canvas.onpointerleave = () => this.#outline(null);
     this.canvas.onpointercancel = () => {
       this.drag = null;
       this.draw();
@@ -48,17 +53,27 @@ export class Stage {
       context.rect(view.left, view.top, view.width, view.height);
       context.clip();
       if (footage.picture) this.#drawPane(context, view, paneRuns);
-      const note = footage.problem || (footage.picture ? this.player.spec.hint : "Opening the clip…");
-      if (note && !this.drag) plate(context, view, note, left + 8, top + view.height - view.type * 1.6 - 8);
       context.restore();
       return view;
     });
+    this.#writeNotes();
+  }
+
+  #writeNotes() {
+    const { footage, spec, shapesFrame } = this.player;
+    const usual = footage.picture ? [spec.hint, footage.notice].filter(Boolean).join("\n") : "Opening the clip…";
+    const note = footage.problem || usual;
+    if (this.note.textContent !== note) this.note.textContent = note;
+    this.note.hidden = !note || Boolean(this.drag);
+    this.legends.hidden = !spec.legends.length || footage.shown !== shapesFrame;
+    if (this.listed !== spec.legends) this.legends.replaceChildren(...(this.listed = spec.legends).map(colorBar));
   }
 
   #view(pane, runs) {
     const { width, height } = this.player.footage.clip;
     const type = clamp(pane.width / 58, 12, 22);
     const whole = Math.min(pane.width / width, pane.height / height);
+    if (this.drag?.view.left === pane.left && this.drag.view.top === pane.top) return this.drag.view; // Held still.
     const target = this.player.overlays.zoom ? this.#target(runs) : null;
     const close = target && Math.min(pane.width, pane.height) / (ZOOM_CONTEXT * Math.max(target[2], target[3]));
     const scale = target ? Math.max(whole, close) : whole;
@@ -76,7 +91,8 @@ export class Stage {
 
   #target(runs) {
     const frame = Math.max(this.player.footage.shown, 0);
-    const track = runs[0]?.boxes ?? this.player.truth ?? [];
+    const { path, truth } = this.player;
+    const track = path.editing && path.data.boxes[frame] ? path.data.boxes : (runs[0]?.boxes ?? truth ?? []);
     const near = track.slice(Math.max(frame - ZOOM_STEADYING, 0), frame + ZOOM_STEADYING + 1).filter(Boolean);
     if (!near.length) return this.player.spec.box;
     const mean = [0, 1, 2, 3].map((part) => near.reduce((sum, box) => sum + box[part], 0) / near.length);
@@ -87,17 +103,18 @@ export class Stage {
   #drawPane(context, view, runs) {
     const { player } = this;
     const { picture, shown: frame, clip } = player.footage;
-    const { overlays, spec } = player;
-    context.drawImage(picture, ...screenBox(view, [0, 0, clip.width, clip.height]));
+    const { overlays, spec, path } = player;
+    context.drawImage(picture.image, 0, 0, picture.width, picture.height, ...screenBox(view, [0, 0, clip.width, clip.height]));
     context.globalAlpha = player.opacity;
     paintShapes(context, view, player.layerShapes());
     context.globalAlpha = 1;
     const isMap = (shape) => shape.kind === "picture";
     paintShapes(context, view, player.frameShapes().filter(isMap));
     const truth = player.truth?.[frame];
-    if (overlays.truth && truth && !spec.keyframes) {
+    if (overlays.truth && truth && !path.editing) {
       paintShapes(context, view, [{ kind: "rect", box: truth, color: PALETTE.truth, dashed: true }]);
     }
+    if (path.editing) path.paintOthers(context, view, frame);
     const alone = player.runs.length === 1;
     runs.toReversed().forEach((run) => paintRun(context, view, run, frame, overlays, alone));
     paintShapes(
@@ -105,12 +122,17 @@ export class Stage {
       view,
       player.frameShapes().filter((shape) => !isMap(shape)),
     );
+    if (this.region && [...player.layerShapes(), ...player.frameShapes()].includes(this.region.shape)) {
+      paintRegion(context, view, this.region);
+    }
     const editable = this.drag?.result ?? player.editableBox();
-    const color = spec.keyframes ? PALETTE.truth : PALETTE.probe;
-    if (editable) paintShapes(context, view, [{ kind: "rect", box: editable, color, fill: 0.1 }]);
+    const color = path.editing ? path.spec.color : PALETTE.probe;
+    const dashed = path.editing && !path.keys.has(frame);
+    if (editable) paintShapes(context, view, [{ kind: "rect", box: editable, color, dashed, fill: dashed ? 0 : 0.1 }]);
     if (editable && spec.editing) paintHandles(context, view, editable, color);
 
     let y = view.top + 8;
+    if (path.editing) y += plate(context, view, path.describe(frame), view.left + 8, y, { dot: color }) + 3;
     for (const run of runs) {
       const text = [run.label, overlays.status && describeFrame(run, frame)].filter(Boolean).join("  ·  ");
       const dot = alone ? PALETTE.statuses[run.statuses[frame]] : run.color;
@@ -134,8 +156,15 @@ export class Stage {
     const point = this.#point(event, view);
     const grip = gripAt(player.editableBox(), point, view.scale, event.pointerType);
     this.canvas.style.cursor = player.spec.editing ? gripCursor(grip) : player.spec.probing ? "crosshair" : "pointer";
-    const shapes = [...player.layerShapes(), ...player.frameShapes()];
-    this.tip.show(tipAt(this.canvas.getContext("2d"), shapes, point), event.offsetX, event.offsetY);
+    const hit = hitAt(this.canvas.getContext("2d"), [...player.layerShapes(), ...player.frameShapes()], point);
+    this.tip.show(hit?.tip ?? "", event.offsetX, event.offsetY);
+    this.#outline(hit?.shape.outlined ? hit : null);
+  }
+
+  #outline(region) {
+    if (region?.shape === this.region?.shape && region?.label === this.region?.label) return;
+    this.region = region;
+    this.draw();
   }
 
   #press(event) {
@@ -162,6 +191,7 @@ export class Stage {
     if (!drag) return;
     this.#drag(event);
     this.drag = null;
+    if (event.pointerType === "touch" && !drag.moved) this.#hover(event); // A finger cannot hover.
     const [x, y] = drag.from;
     const { width, height } = player.footage.clip;
     if (drag.result) player.commitBox(drag.result);

@@ -2,8 +2,10 @@
 
 import { Tip, clamp, element, freshContext } from "./common.js";
 import { describeFrame } from "./paint.js";
+import { STATES } from "./path.js";
 
 const LANE = 6;
+const PATH_LANE = 22; // Under everything else, while a path is being corrected.
 const MARKS_LISTED = 2; // In the legend. Hovering names every one.
 
 /** Stretches of equal values, as [value, first, last]. */
@@ -21,7 +23,7 @@ export class Timeline {
     this.player = player;
     this.canvas = element("canvas");
     this.needle = element("div", { className: "tl-needle" });
-    const properties = { className: "tl-track", role: "slider", ariaLabel: "Timeline", ariaValueMin: 0, tabIndex: 0 };
+    const properties = { className: "tl-track", role: "slider", ariaLabel: "Timeline", tabIndex: 0 };
     this.track = element("div", properties, this.canvas, this.needle);
     this.legend = element("div", { className: "tl-legend" });
     this.node = element("div", { className: "tl-timeline" }, this.track, this.legend);
@@ -51,29 +53,31 @@ export class Timeline {
   }
 
   #describe(frame) {
-    const { runs, spec } = this.player;
+    const { runs, spec, path } = this.player;
     const slack = (3 * this.count) / this.width;
     const marks = spec.marks.filter((mark) => frame >= mark.start - slack && frame <= mark.stop + slack);
     const lines = runs.map((run) => {
       const events = Object.keys(run.events).filter((name) => run.events[name].includes(frame));
       return [run.label, describeFrame(run, frame), ...events].filter(Boolean).join("  ·  ");
     });
-    return [`Frame ${frame}`, ...lines, ...marks.map((mark) => mark.label)].filter(Boolean).join("\n");
+    const heading = [`Frame ${spec.clip.start + frame}`, path.editing && path.describe(frame)];
+    return [...heading, ...lines, ...marks.map((mark) => mark.label)].filter(Boolean).join("\n");
   }
 
   move(frame) {
     this.needle.style.transform = `translateX(${this.#x(frame)}px)`;
-    this.track.ariaValueNow = frame;
+    this.track.ariaValueNow = this.player.spec.clip.start + frame;
   }
 
   draw() {
-    const { runs, spec, footage } = this.player;
+    const { runs, spec, footage, path } = this.player;
     if (!spec) return;
     this.track.classList.toggle("tl-bare", !spec.runs.length);
-    this.track.ariaValueMax = this.count - 1;
+    this.track.style.paddingBottom = path.editing && spec.runs.length ? `${PATH_LANE}px` : "";
+    Object.assign(this.track, { ariaValueMin: spec.clip.start, ariaValueMax: spec.clip.start + this.count - 1 });
     this.width = this.track.clientWidth;
-    const height = this.track.clientHeight;
-    const context = freshContext(this.canvas, this.width, height);
+    const context = freshContext(this.canvas, this.width, this.track.clientHeight);
+    const height = this.track.clientHeight - path.editing * PATH_LANE;
     const [keys, marks] = [new Map(), new Map()];
     const band = (first, last, top, depth, color, opacity = 1) => {
       Object.assign(context, { fillStyle: color, globalAlpha: opacity });
@@ -106,14 +110,33 @@ export class Timeline {
         }
       }
     }
-    for (const [frame, present] of spec.keyframes ?? []) {
-      const [x, y] = [this.#x(frame), height / 2];
-      context.fillStyle = present ? PALETTE.truth : PALETTE.neutral;
-      context.fill(new Path2D(`M${x} ${y - 7}l6 7-6 7-6-7z`));
-      keys.set(present ? "key frame" : "target absent", [context.fillStyle, "band"]);
-    }
-    this.#list(new Map([...keys, ...marks]));
+    // While a path is being corrected, the run's lanes are named by hovering alone.
+    this.#list(new Map([...(path.editing ? this.#path(context, band, height + PATH_LANE / 2) : keys), ...marks]));
     this.move(Math.max(footage.shown, 0));
+  }
+
+  /** Draw the path's lane about the line `y`: thick where it has a box. Returns its entries for the legend. */
+  #path(context, band, y) {
+    const { data, keys, spec } = this.player.path;
+    const colors = { s: spec.color, u: PALETTE.neutral, m: PALETTE.neutral };
+    const listed = new Map();
+    const looks = [...data.states].map((state, frame) => state + (data.boxes[frame] || state === "m" ? "+" : "-"));
+    for (const [[state, boxed], first, last] of stretches(looks)) {
+      if (!(state in STATES)) continue;
+      const depth = boxed === "+" ? 8 : 2;
+      band(first, last, y - depth / 2, depth, colors[state], state === "m" ? 0.3 : 1);
+      if (state === "u") for (let x = this.#x(first); x < this.#x(last); x += 5) context.clearRect(x, y - 4, 1.5, 8);
+      if (state !== "m") listed.set(STATES[state], [colors[state], state === "u" ? "hatch" : "band"]);
+      if (boxed === "-") listed.set("not visible", [spec.color, "line"]);
+    }
+    for (const [frame, box] of keys) {
+      const diamond = new Path2D(`M${clamp(this.#x(frame), 6, this.width - 6)} ${y - 8}l6 8-6 8-6-8z`);
+      Object.assign(context, { fillStyle: box ? spec.color : "#fff", strokeStyle: "#1b1e28", lineWidth: 1.2 });
+      context.fill(diamond);
+      context.stroke(diamond);
+      listed.set("key frame", [spec.color, "diamond"]);
+    }
+    return new Map([...listed].sort());
   }
 
   #curves() {
@@ -143,7 +166,7 @@ export class Timeline {
   #list(keys) {
     const items = [...keys].map(([name, [color, form]]) => {
       const swatch = element("i", { className: `tl-key-${form}` });
-      swatch.style.background = color;
+      swatch.style.backgroundColor = color;
       return element("span", {}, swatch, name);
     });
     this.legend.replaceChildren(...items);

@@ -8,7 +8,8 @@ from tracking import ui
 from tracking.figures import style
 from tracking.figures.shapes import ColorBar, Dots, Heatmap, Layer, Mark, Rect, Regions
 from tracking.geometry import Box
-from tracking.ui import server, shell
+from tracking.ui import server, shell, state
+from tracking.ui.correcting import correcting_player
 
 HOSTILE = "<img src=x onerror=hacked()> **bold** :red[x] www.example.com :smile: $x$"
 
@@ -24,8 +25,8 @@ def stripe(frame):
 
 
 def track():
-    run = tracking.track(ui.current_sequence(), "pf")
-    other = tracking.track(ui.current_sequence(), "pf", seed=1)
+    run = tracking.track(state.sequence(), "pf")
+    other = tracking.track(state.sequence(), "pf", seed=1)
     frames = np.arange(len(run))
     left, right = st.columns([3, 2])
     with left:
@@ -37,6 +38,7 @@ def track():
                 Rect(Box(250, 100, 40, 40), "#00FFFF", "here", fill=1),
                 Regions(np.array([[0, 1]]), Box(0, 60, 100, 50), ["left half", "right half"]),
             ],
+            legends=[("This frame's map", ColorBar(style.MAGNITUDE, 0, 7))],
             layers=[Layer("stripe", "Stripe", stripe, ColorBar(style.SIGNED, -1, 1, "background", "object"))],
             on_click=note,
         )
@@ -45,17 +47,13 @@ def track():
         ui.chart(lambda: style.figure(line), key="line", time=True, cache=len(run))
         grid = {"type": "heatmap", "z": np.eye(2), "x": [10, 20], "y": [30, 40]}
         ui.chart(style.figure(grid, height=150), key="grid", on_click=lambda point: note(point["x"], point["y"]))
-        st.text(f"frame {ui.current_frame()} note {st.session_state.get('note')}")
+        st.text(f"frame {state.frame()} note {st.session_state.get('note')}")
         st.markdown(ui.plain(HOSTILE))
 
 
 def drift():
-    keyframes = st.session_state.setdefault("keyframes", {3: None})
-    truth = ui.current_sequence().truth.copy()
-    for frame, box in keyframes.items():
-        truth[frame] = box or np.nan
-    ui.player(ui.current_sequence().with_truth(truth), keyframes=keyframes, on_box=keyframes.__setitem__)
-    st.text(str({frame: box and [round(value) for value in box] for frame, box in keyframes.items()}))
+    correcting_player(None)
+    st.text(f"labelled {state.sequence().labelled.sum()}")
 
 
 def main():

@@ -6,8 +6,12 @@ from pathlib import Path
 import pytest
 
 from benchmarks.browser_driver import serve
+from tests.clips import moving_square, write_images
+from tracking.geometry import overlap
 
 SCENE = "scene:frames=30,resolution=180"
+FRAMES, BOXES = moving_square(45, (160, 96))
+PATH = "document.querySelector('.tl-player').player.path"
 PIXEL = """({player: {stage}}, [x, y]) => {
     const [view] = stage.views;
     const at = [view.x + x * view.scale, view.y + y * view.scale];
@@ -18,7 +22,9 @@ PIXEL = """({player: {stage}}, [x, y]) => {
 @pytest.fixture(scope="module")
 def pieces(browser, tmp_path_factory):
     script = Path(__file__).with_name("pieces_app.py")
-    with serve(tmp_path_factory.mktemp("pieces"), base="class/room", script=script) as running:
+    data = tmp_path_factory.mktemp("data")
+    write_images(data / "clip", FRAMES)
+    with serve(tmp_path_factory.mktemp("pieces"), data=data, base="class/room", script=script) as running:
         yield running
 
 
@@ -34,12 +40,14 @@ def pixel(app, x, y):
 def test_layers_follow_the_frame_and_shapes_stay_on_theirs(app):
     app.page.get_by_label("Opacity").fill("1")
     assert pixel(app, 270, 120) == [0, 255, 255]
+    assert "This frame's map" in app.text
     for frame in (5, 16, 29):
         app.seek(frame)
         assert pixel(app, 10 * frame + 5, 170) == [255, 0, 255]
         assert pixel(app, 10 * frame - 5, 170) != [255, 0, 255]
     app.player.evaluate("({player}) => player.footage.seek(8)")  # As in playback, Python does not hear of it.
     assert pixel(app.wait_for_frame(8), 270, 120) != [0, 255, 255]
+    assert "This frame's map" not in app.text
 
 
 def test_keys_step_and_python_hears_of_the_last_frame(app):
@@ -88,11 +96,54 @@ def test_names_stay_text(app):
     assert app.page.get_by_test_id("stMain").locator("img, a[href*=example]").count() == 0
 
 
-def test_key_frames_are_drawn_on_the_frame_shown(app):
-    app.goto("Drift").seek(3).drag(200, 20, 240, 70)
-    assert "{3: [200, 20, 40, 50]}" in app.text
-    assert "{3: [200, 20, 60, 50]}" in app.drag(240, 45, 260, 45).text
-    assert "{3: [190, 30, 60, 50]}" in app.drag(230, 45, 220, 55).text
+def path(app):
+    """The path on screen, once it has mended and the page has been drawn from it."""
+    app.page.wait_for_function(f"() => {PATH}.data.version === {PATH}.spec.version")
+    app.page.locator(".tl-player[data-mending=false]").wait_for()
+    return app.settle().page.evaluate(f"() => {PATH}.data")
+
+
+def test_a_path_is_drawn_corrected_undone_and_exported(new_app, pieces):
+    app = new_app(pieces).open("drift", sequence="data:clip@start=5,stop=40", frame=15)
+    assert (app.frame(), app.page.get_by_label("Frame", exact=True).input_value()) == (10, "15")
+    x, y, w, h = BOXES[15]
+    shown = path(app.drag(x, y, x + w, y + h))
+    assert shown["keys"] == [10]
+    assert overlap(shown["boxes"], BOXES[5:40]).min() > 0.5
+    assert f"labelled {shown['states'].count('s')}" in app.text
+    assert path(app.drag(x + w, y + h / 2, x + w + 4, y + h / 2))["boxes"][10] == [x, y, w + 4, h]
+
+    other_tab = app.context.new_page()
+    other_tab.goto(app.page.url)
+    other_tab.locator(".tl-player[data-frame='10'][data-mending=false]").wait_for()
+    app.page.bring_to_front()
+    app.seek(34).page.keyboard.type("xk")  # The second has no box to confirm.
+    other_tab.get_by_role("button", name="Remove key").click()
+    other_tab.wait_for_function(f"() => !{PATH}.data.keys.includes(10)")
+    other_tab.close()
+    app.page.reload()
+    assert path(app.settle())["keys"] == [34]
+    app.page.keyboard.press("Control+z")
+    app.page.keyboard.press("Control+z")
+    assert path(app.settle())["keys"] == [10]
+    app.page.keyboard.press("Control+Shift+z")
+    assert len(path(app.settle())["keys"]) == 1 + 1
+
+    app.press("Add a target").press("Edit").page.get_by_label("Name", exact=True).fill("=Second <b>")
+    app.page.keyboard.press("Enter")
+    app.settle().page.keyboard.press("Escape")
+    assert path(app.seek(0).drag(100, 5, 140, 30))["keys"] == [0]
+    with app.press("Export paths").page.expect_download() as download:
+        app.press("CSV")
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert {(row["frame"], row["name"].lstrip("'")) for row in rows} >= {("15", "Target"), ("5", "=Second <b>")}
+    app.press("Make a video").page.get_by_text("Download the video").wait_for()
+
+
+def test_on_a_clip_with_truth_an_edit_changes_only_its_frame(app):
+    before = path(app.goto("Drift"))["boxes"]
+    after = path(app.seek(12).press("Not visible"))["boxes"]
+    assert after == [*before[:12], None, *before[13:]]
 
 
 def test_the_frame_follows_to_the_next_page_even_while_playing(app):
@@ -111,7 +162,7 @@ def test_stills_play_when_there_is_no_video(new_app, pieces):
     assert not app.player.evaluate("({player}) => player.footage.ready")
     app.page.unroute("**/video")
     assert app.wait_for_video().player.get_attribute("data-playing") == "true"
-    assert app.seek(3).player.evaluate("({player}) => player.footage.picture instanceof VideoFrame")
+    assert app.seek(3).player.evaluate("({player}) => player.footage.picture.image instanceof HTMLCanvasElement")
 
 
 def test_a_component_ignores_data_that_arrives_after_newer_data(app):

@@ -33,9 +33,10 @@ _MODULES = (
     "paint",
     "layers",
     "editor",
+    "path",
+    "controls",
     "stage",
     "timeline",
-    "controls",
     "player",
     "chart",
     "mount",
@@ -86,9 +87,9 @@ def player_spec(
     """A plain player's description, less its video and ground truth. Each track is `track_data`, or its address."""
     if labels is None:
         labels = [run.label if len(runs) > 1 else "" for run in runs]
-    width, height = sequence.size
+    (width, height), fps = sequence.size, float(encoded_rate(sequence.fps))
     return {
-        "clip": {"width": width, "height": height, "count": len(sequence), "fps": float(encoded_rate(sequence.fps))},
+        "clip": {"width": width, "height": height, "start": sequence.start, "count": len(sequence), "fps": fps},
         "runs": [
             {"track": track, "label": label, "color": style.run_color(position)}
             for position, (track, label) in enumerate(zip(tracks, labels, strict=True))
@@ -96,7 +97,9 @@ def player_spec(
         "marks": [mark.to_json() for mark in marks],
         "overlays": DEFAULT_OVERLAYS,
         "shapes": [],
+        "legends": [],
         "layers": [],
+        "others": [],
         "frame": 0,
         "cue": "",
         "follow": True,

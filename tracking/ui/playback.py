@@ -1,23 +1,24 @@
 """The player, as a piece of a page."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
 
 from tracking.figures.player import player_spec, track_data
-from tracking.figures.shapes import Json, Layer, Mark, Shape, listed
-from tracking.geometry import Box
+from tracking.figures.shapes import ColorBar, Json, Layer, Mark, Shape, listed
+from tracking.geometry import Box, Boxes
 from tracking.runs import Run
 from tracking.sequences import Sequence
 from tracking.trackers.protocol import Step
+from tracking.ui import state
 from tracking.ui.components import mount
-from tracking.ui.links import checked_overlays
+from tracking.ui.mending import Mending, truth_version
 from tracking.ui.notices import guarded, show_refusal
-from tracking.ui.published import Document, publish
+from tracking.ui.published import Document, Live, publish
 from tracking.ui.routes import LAYER_CHUNK
-from tracking.ui.state import current_frame, current_view
+from tracking.ui.visitors import library, visitor
 
 CLIP_WEIGHT, LAYER_WEIGHT = 2**20, 2**21
 """A published clip keeps a decoder open and a layer keeps its maps, so only so many of them stay."""
@@ -30,11 +31,13 @@ def player(
     labels: Iterable[str] | None = None,
     marks: Iterable[Mark] = (),
     shapes: Iterable[Shape] = (),
+    legends: Iterable[tuple[str, ColorBar | None]] = (),
     layers: Iterable[Layer] = (),
     box: Box | None = None,
     box_frame: int | None = None,
     on_box: Callable[[int, Box], object] | None = None,
-    keyframes: Mapping[int, Box | None] | None = None,
+    keyframes: object = None,
+    correcting: bool = False,
     on_click: Callable[[int, float, float], object] | None = None,
     hint: str = "",
     height: int | None = None,
@@ -43,28 +46,28 @@ def player(
 ) -> None:
     """Play a sequence, or runs on one sequence.
 
-    `shapes` belong to the current frame, and `layers` to every frame. With `on_box` the user can draw a box, or edit
-    `box`, which lies on `box_frame` (the current one by default). With `keyframes` the box to edit is the ground
-    truth. A player that does not `follow` the current frame has a cursor of its own, and never causes a rerun.
+    `shapes` and their `legends` belong to the current frame, and `layers` to every frame. With `on_box` the user can
+    draw a box, or edit `box`, which lies on `box_frame` (the current one by default). While `correcting`, the user
+    edits the path of the sequence's target instead. A player that does not `follow` the current frame has a cursor of
+    its own, and never causes a rerun.
     """
     runs = [] if isinstance(subject, Sequence) else [subject] if isinstance(subject, Run) else list(subject)
     sequence = subject if isinstance(subject, Sequence) else runs[0].sequence
-    view = current_view()
-    frame = min(current_frame(), len(sequence) - 1) if follow else 0
+    frame, cue = min(state.frame(), len(sequence) - 1) if follow else 0, state.cue()
 
     spec = player_spec(sequence, runs, map(_track_address, runs), labels, marks)
     identity = sequence.fingerprint, sequence.fps, sequence.reader.source
     clip = publish("clip", identity, lambda: sequence, CLIP_WEIGHT)[0]
     spec["clip"] |= {"video": f"{clip}/video", "stills": clip}
     spec |= {
-        "truth": _truth_address(sequence),
+        "truth": None if sequence.truth is None else _boxes_address(sequence.truth),
         "shapes": [shape.to_json() for shape in shapes],
+        "legends": [_legend(label, bar) for label, bar in legends],
         "layers": [_layer_spec(layer, len(sequence)) for layer in layers],
         "box": None if box is None else listed(box),
         "boxFrame": frame if box_frame is None else box_frame,
-        "keyframes": None if keyframes is None else [(int(at), each is not None) for at, each in keyframes.items()],
         "acknowledged": st.session_state.get(f"{key}-acknowledged"),
-        "editing": on_box is not None,
+        "editing": correcting or on_box is not None,
         "probing": on_click is not None,
         "hint": hint,
         "height": height,
@@ -73,12 +76,13 @@ def player(
         "frame": frame,
     }
     if follow:
-        spec |= {"cue": view.cue, "play": view.play, "overlays": view.overlays}
+        spec |= {"cue": cue.token, "play": cue.play, "overlays": state.view().overlays}
+    if correcting or (follow and sequence.estimated and sequence.id):
+        spec |= _path_spec(sequence, key, correcting)
 
     def moved(event: Json) -> None:
-        if follow and event["cue"] == view.cue:  # Otherwise the page has moved the player since.
-            view.frame, view.play = max(int(event["frame"]), 0), False
-            view.overlays = checked_overlays(event["overlays"])
+        if follow:
+            state.player_moved(event["cue"], event["frame"], event["overlays"])
 
     def drawn(event: Json) -> None:
         st.session_state[f"{key}-acknowledged"] = event["serial"]
@@ -91,9 +95,16 @@ def player(
         if on_click:
             on_click(event["frame"], event["x"], event["y"])
 
+    def edited(event: Json) -> None:
+        moved(event)
+        for edit in event["edits"]:  # Each is sent again until it is acknowledged, since Streamlit keeps only the last.
+            if edit["serial"] > st.session_state.get(f"{key}-edited", 0):
+                st.session_state[f"{key}-edited"] = edit["serial"]
+                guarded(key, _apply)(sequence, edit)
+
     show_refusal(key)
-    handlers: dict[str, Any] = {"cursor": moved, "box": guarded(key, drawn), "click": guarded(key, clicked)}
-    mount("Player", key, spec, **handlers)
+    handlers: dict[str, Any] = {"box": guarded(key, drawn), "click": guarded(key, clicked)}
+    mount("Player", key, spec, cursor=moved, edit=edited, mended=lambda event: st.rerun(), **handlers)
 
 
 def live_preview(frame: int, step: Step) -> None:
@@ -101,22 +112,60 @@ def live_preview(frame: int, step: Step) -> None:
     mount("Live", "live", {"frame": frame, "box": listed(step.box), "angle": float(step.angle), "status": step.status})
 
 
-def _truth_digest(sequence: Sequence) -> str:
-    return "" if sequence.truth is None else hashlib.sha256(sequence.truth.tobytes()).hexdigest()
+def mending_of(sequence: Sequence, target_id: str = "") -> Mending:
+    """The work on the path of the sequence's target, or of another one of its clip, over the sequence's frames."""
+    target_id = target_id or library().target(sequence.id).id
+    return Mending(library(), visitor(), target_id, range(sequence.start, sequence.stop))
 
 
-def _truth_address(sequence: Sequence) -> str | None:
-    truth = sequence.truth
-    return (
-        None if truth is None else publish("document", _truth_digest(sequence), lambda: Document.of(listed(truth)))[0]
-    )
+def _path_spec(sequence: Sequence, key: str, correcting: bool) -> Json:
+    """Any player follows a path that is being mended, so that its page is drawn again with the new truth."""
+    mending, target = mending_of(sequence), library().target(sequence.id)
+    others = [other for other in library().targets(sequence.id) if other.id != target.id] if correcting else []
+    path = {
+        "url": publish("live", mending.key, lambda: Live(mending.shown))[0],
+        "version": truth_version(sequence),
+        "editing": correcting,
+        "name": target.name,
+        "color": target.color,
+        "acknowledged": st.session_state.get(f"{key}-edited", 0),
+    }
+    part = slice(sequence.start, sequence.stop)
+    return {
+        "path": path,
+        "others": [
+            {"name": each.name, "color": each.color, "boxes": _boxes_address(each.boxes[part])} for each in others
+        ],
+    }
+
+
+def _apply(sequence: Sequence, edit: Json) -> None:
+    mending, frame = mending_of(sequence), sequence.start + int(edit["frame"])
+    if edit["action"] == "put":
+        keys, view, target = {frame: edit["box"]}, state.view(), library().target(mending.id)
+        if view.box and target.whole.truth is None:  # Who drew the run's start box has said where the target is there.
+            keys = {sequence.start: view.box} | keys
+        library().set_keys(mending.id, keys)
+    elif edit["action"] == "remove":
+        library().remove_key(mending.id, frame)
+    elif (changed := (library().undo if edit["action"] == "undo" else library().redo)(mending.id)) is not None:
+        state.set_frame(changed - sequence.start)
+    mending.start(afresh=True)
+
+
+def _boxes_address(boxes: Boxes) -> str:
+    return publish("document", hashlib.sha256(boxes.tobytes()).hexdigest(), lambda: Document.of(listed(boxes)))[0]
 
 
 def _track_address(run: Run) -> str:
     identity = hashlib.sha256(run.boxes.tobytes() + run.confidences.tobytes()).hexdigest(), run.recipe.key
-    return publish("document", (identity, _truth_digest(run.sequence)), lambda: Document.of(track_data(run)))[0]
+    return publish("document", (identity, truth_version(run.sequence)), lambda: Document.of(track_data(run)))[0]
+
+
+def _legend(label: str, bar: ColorBar | None) -> Json:
+    return {"label": label, "bar": bar and bar.to_json()}
 
 
 def _layer_spec(layer: Layer, count: int) -> Json:
     url = publish("layer", layer.key, lambda: (layer, count), LAYER_WEIGHT)[0]
-    return {"url": url, "chunk": LAYER_CHUNK, "label": layer.label, "bar": layer.bar and layer.bar.to_json()}
+    return {"url": url, "chunk": LAYER_CHUNK, **_legend(layer.label, layer.bar)}

@@ -41,10 +41,14 @@ class Leg:
     def frames(self) -> range:
         return range(self.origin, self.end + self.direction, self.direction)
 
+    def covers(self, other: "Leg", done: int) -> bool:
+        """Whether the first `done` frames of this leg hold all of the other."""
+        return self.box == other.box and self.frames[:done][: len(other.frames)] == other.frames
+
 
 def stored(sequence: Sequence, leg: Leg) -> Passes | None:
     """The passes, if they are cached. Those of a longer leg serve too, so a new key frame reuses its neighbours'."""
-    passes: Passes | None = cache.peek("passes", _key(sequence, leg))
+    passes: Passes | None = cache.peek("passes", _key(sequence, leg), sequence)
     return None if passes is None or len(passes) < len(leg.frames) else passes[: len(leg.frames)]
 
 
@@ -60,7 +64,7 @@ def follow(sequence: Sequence, leg: Leg, progress: Progress | None = None) -> Pa
             row[:] = *np.multiply(step.box, shrink), step.confidence, step.status is Status.LOST
         if progress:
             progress(done + 1, len(passes), passes[: done + 1])
-    cache.put("passes", _key(sequence, leg), passes)
+    cache.put("passes", _key(sequence, leg), passes, sequence)
     return passes
 
 

@@ -31,7 +31,7 @@ def stretches(keys: Keys, span: range) -> list[Stretch]:
     """The stretches of `span` that hold a frame which is no key frame."""
     boxes = sorted((frame, box) for frame, box in keys.items() if box is not None)
     found = []
-    for first, last in pairwise(sorted({span[0], *keys, span[-1]})):
+    for first, last in pairwise(sorted({span[0], *(frame for frame in keys if frame in span), span[-1]})):
         ends = tuple((frame, keys[frame]) for frame in (first, last) if frame in keys)
         if last - first + 1 == len(ends):
             continue
