@@ -1,92 +1,116 @@
-import json
-
 import numpy as np
 import pytest
 
 import tracking
-from benchmarks.drift_cases import MISTAUGHT_FRAME
+from tests.drift.toys import TROUBLE, Scoring
 from tracking import figures
 from tracking.analysis.drift import Cause
 from tracking.geometry import overlap
 from tracking.runs import import_result
-
-LEAP = "scene:jump=0.8,frames=40,resolution=180"
-TRACKERS = ("mkb", "wmil")
+from tracking.trackers import registry
 
 
-@pytest.mark.parametrize("tracker", TRACKERS)
-@pytest.mark.parametrize("cause", ["never sampled", "out-scored", "size", "hidden", "bad update"])
-def test_a_failure_built_on_purpose_gets_its_cause_and_its_pictures(failing, cause, tracker):
-    run, case = failing(cause, tracker)
+def pictured(run):
     episode = run.drifts()[0]
-    assert episode.cause == cause
-    # A twin and an occluder close in over many frames, and the box may give way on any of them.
-    assert abs(episode.start - case.onset) <= (12 if cause in ("out-scored", "hidden") else 5)
+    for finding in episode.findings:
+        assert figures.cause_figure(run, episode, finding).layout.images
+    assert figures.episode_filmstrip(run, episode).layout.images
     assert episode.explanation.endswith(".")
-    for figure in (figures.cause_figure(run, episode), figures.episode_filmstrip(run, episode)):
-        assert json.loads(figure.to_json())["layout"]["images"]
+    return episode
 
 
-@pytest.mark.parametrize("tracker", TRACKERS)
-def test_the_update_that_was_fed_the_background_is_named(failing, tracker):
-    evidence = failing("bad update", tracker)[0].drifts()[0].evidence
-    assert evidence.update == MISTAUGHT_FRAME
-    assert evidence.margins[MISTAUGHT_FRAME - 1] > max(evidence.margins[MISTAUGHT_FRAME], 0)
+@pytest.mark.parametrize(
+    ("trouble", "tracker", "settings", "cause"),
+    [
+        ("leap", "blind", {}, "leap"),
+        ("leap", "scoring", {}, "never sampled"),
+        ("leap", "telling", {}, "never sampled"),
+        ("growth", "blind", {}, "size"),
+        ("growth", "telling", {}, "size"),
+        ("pole", "blind", {"rate": 0.5}, "hidden"),
+        ("pole", "telling", {"rate": 0.5}, "hidden"),
+        ("twin", "telling", {"rate": 0, "reach": 16}, "out-scored"),
+        ("calm", "telling", {"mistaught": TROUBLE, "reach": 16}, "bad update"),
+        ("dimming", "scoring", {"lost_below": -0.1, "reach": 16}, "distrusted"),
+    ],
+)
+def test_a_failure_built_on_purpose_gets_its_cause_and_its_pictures(clip, trouble, tracker, settings, cause):
+    episode = pictured(tracking.track(clip(trouble), tracker, **settings))
+    assert (episode.cause, episode.certain) == (cause, True)
+    assert abs(episode.start - TROUBLE) <= 8
 
 
-@pytest.mark.parametrize("tracker", TRACKERS)
-def test_the_scores_shown_are_the_trackers_own(failing, tracker):
-    run, _ = failing("out-scored", tracker)
-    evidence = run.drifts()[0].evidence
-    duel, internals = evidence.duel, run.inspect(evidence.frame)
+def test_the_blamed_update_is_the_one_that_put_the_target_behind(clip):
+    evidence = tracking.track(clip("calm"), "telling", mistaught=TROUBLE, reach=16).drifts()[0].evidence
+    assert evidence.update == TROUBLE
+    assert evidence.margins[TROUBLE - 1] > 0 > evidence.margins[TROUBLE]
+
+
+def test_an_occluder_that_is_learned_makes_a_chain(clip):
+    run = tracking.track(clip("pole"), "scoring", rate=0.5)
+    episode = pictured(run)
+    assert episode.label == "hidden, then bad update"
+    assert episode.evidence.update >= TROUBLE - 1
+    assert episode.evidence.margins[episode.evidence.update] <= 0
+
+
+def test_the_scores_shown_are_the_trackers_own(clip):
+    run = tracking.track(clip("twin"), "telling", rate=0, reach=16)
+    duel = run.drifts()[0].evidence.duel
+    own = run.tracker_at(duel.frame - 1).score(run.sequence[duel.frame], [duel.true_box, run.boxes[duel.frame]])
+    assert [duel.true_score, duel.rival_score] == pytest.approx(own)
     assert duel.rival_score > duel.true_score
-    assert duel.rival_box == pytest.approx(run.boxes[evidence.frame])
-    assert duel.rival_score == pytest.approx(internals.probe().score, abs=1e-5)
-    assert overlap(duel.true_box, run.sequence.truth[evidence.frame]) > 0.6
+    assert overlap(duel.true_box, run.sequence.truth[duel.frame]) > 0.6
 
 
-def test_a_target_hidden_under_an_unbroken_annotation_is_still_seen_to_be_hidden(failing):
-    run, case = failing("hidden", "mkb")
-    annotated = tracking.track(run.sequence.with_truth(case.scene.facts.boxes), "mkb", preset="paper", seed=case.seed)
-    assert annotated.drifts()[0].cause is Cause.HIDDEN
-
-
-def test_a_tracker_that_demands_too_much_distrusts_its_own_find():
-    strict = {"lost_below": 1.5, "found_above": 1.5, "follow_above": 1.5}
-    run = tracking.track("scene:frames=40,speed=0.3,resolution=180", "mkb").fork(10, **strict)
-    assert run.drifts()[0].cause is Cause.DISTRUSTED
-    assert figures.cause_figure(run, run.drifts()[0]).layout.images
+def test_sentences_and_pictures_number_frames_as_the_source_does(clip):
+    run = tracking.track(clip("leap").trim(7), "blind")
+    episode = run.drifts()[0]
+    assert episode.start == TROUBLE - 7
+    assert f"frame {TROUBLE} " in episode.explanation
+    assert TROUBLE in figures.episode_filmstrip(run, episode).layout.meta["table"]["frame"]
 
 
 @pytest.mark.parametrize("frame", [0, 8])
-def test_a_box_drawn_off_the_target_is_a_bad_start(frame):
-    run = tracking.track(LEAP, "pf").fork(frame, box=(250, 10, 30, 30))
-    episode = run.drifts()[0]
+def test_a_box_drawn_off_the_target_is_a_bad_start(clip, frame):
+    episode = pictured(tracking.track(clip("calm"), "blind").fork(frame, box=(130, 2, 16, 16)))
     assert (episode.start, episode.cause) == (frame, Cause.BAD_START)
-    assert figures.cause_figure(run, episode).layout.images
 
 
-def test_the_particle_filter_shows_what_it_never_sampled():
-    run = tracking.track(LEAP, "pf", motion=0.05)
-    episode = run.drifts()[0]
-    assert (episode.start, episode.cause) == (20, Cause.UNSAMPLED)
-    assert len(episode.evidence.particles) == 200
-    assert figures.cause_figure(run, episode).layout.images
+@pytest.mark.parametrize(("shift", "cause"), [(30, Cause.LEAP), (np.arange(30) / 2, Cause.SLIDE), (np.nan, "unclear")])
+def test_a_bare_result_is_diagnosed_from_its_boxes(clip, shift, cause):
+    boxes = clip("calm").truth.copy()
+    boxes[TROUBLE:, 1] += shift
+    assert pictured(import_result(clip("calm"), boxes)).cause == cause
 
 
-@pytest.mark.parametrize(("missing", "words"), [(False, "cannot show"), (True, "no box")])
-def test_a_bare_result_leaves_a_leap_unclear(missing, words):
-    sequence = tracking.open_sequence(LEAP)
-    boxes = sequence.truth.copy()
-    boxes[20:] = np.nan if missing else boxes[19]
-    run = import_result(sequence, boxes)
-    (episode,) = run.drifts()
-    assert (episode.start, episode.cause) == (20, Cause.UNCLEAR)
-    assert words in episode.explanation
-    assert figures.cause_figure(run, episode).layout.images
-    assert figures.episode_filmstrip(run, episode).layout.images
+def test_a_cause_that_may_lie_on_unlabelled_frames_is_hedged(clip):
+    sparse = clip("leap").with_truth(clip("leap").truth, np.arange(50) % 15 == 0)
+    episode = pictured(tracking.track(sparse, "scoring"))
+    assert (episode.loss, episode.certain) == (30, False)
+    assert "14 frames before it have no true box" in episode.explanation
+
+
+def test_a_broken_score_leaves_the_boxes_to_speak(clip):
+    class Broken(Scoring):
+        def score(self, frame, boxes):
+            return [0.0]
+
+    registry.register("broken", Broken)
+    episode = pictured(tracking.track(clip("leap"), "broken"))
+    assert episode.cause is Cause.LEAP
+    assert "one finite number for each" in episode.explanation
+
+
+@pytest.mark.parametrize("tracker", ["mkb", "wmil"])
+def test_the_built_in_trackers_use_the_same_door(clip, tracker):
+    truth = clip("calm").truth.copy()
+    truth[TROUBLE:, 0] -= 48
+    episode = pictured(tracking.track(clip("calm").with_truth(truth).trim(10, 30), tracker))
+    assert len(episode.evidence.particles) > 10
+    assert (episode.evidence.duel is not None) == registry.lookup(tracker).load().scores()
 
 
 @pytest.mark.parametrize("frames", [1, 2])
-def test_the_shortest_clips_have_no_episode(frames):
-    assert tracking.track(f"scene:frames={frames},resolution=90", "mkb").drifts() == []
+def test_the_shortest_clips_have_no_episode(clip, frames):
+    assert tracking.track(clip("calm").trim(0, frames), "scoring").drifts() == []

@@ -1,46 +1,49 @@
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
 import tracking
+from tests.drift.toys import Scoring
 from tracking import figures
 from tracking.analysis.drift import Cause, FixSearch, Trial, find_fix
 from tracking.analysis.drift.fixes import SEEDS
-from tracking.analysis.drift.remedies import ADVICE, FOR_CAUSE, Remedy, remedies_for
+from tracking.analysis.drift.remedies import Remedy, remedies_for
 from tracking.runs import run_recipe
-from tracking.trackers.registry import lookup
-
-LEAP = "scene:jump=0.55,frames=40,resolution=180"
-DECLARED = {name: lookup(name).parameters_type.declarations() for name in ("mkb", "wmil", "pf")}
-
-
-def trial(held, seeds=SEEDS, title="A remedy"):
-    return Trial(Remedy(title, 1), tuple(range(seeds)), (0.8,) * held + (0.0,) * (seeds - held))
+from tracking.trackers import registry
+from tracking.trackers.advice import Advice, Times
+from tracking.trackers.builtin import BUILT_IN
 
 
-@pytest.mark.parametrize("title", ADVICE)
-def test_every_parameter_that_a_remedy_names_exists_and_can_change_mid_run(title):
-    owners = [declared for declared in DECLARED.values() if ADVICE[title].keys() <= declared.keys()]
-    assert owners, f"No tracker has all of {list(ADVICE[title])}."
-    assert not any(declared[name].fixed for declared in owners for name in ADVICE[title])
+def trial(held, seeds=SEEDS):
+    return scored((0.8,) * held + (0.0,) * (seeds - held))
 
 
-def test_all_advice_belongs_to_a_cause():
-    assert FOR_CAUSE.keys() == set(Cause)
-    assert {title for titles in FOR_CAUSE.values() for title in titles} == ADVICE.keys()
+def scored(overlaps):
+    return Trial(Remedy("A remedy", 1), tuple(range(len(overlaps))), tuple(overlaps))
 
 
-@pytest.mark.parametrize(("tracker", "preset"), list(product(["mkb", "wmil"], ["paper", "tuned"])))
-def test_each_cause_has_remedies_that_make_valid_forks(tracker, preset):
-    run = tracking.track(LEAP, tracker, preset=preset).fork(20, box=(5, 5, 20, 20))
-    episode = run.drifts()[0]
-    for cause in set(Cause) - {Cause.BAD_START}:
-        remedies = remedies_for(run, type(episode)(**vars(episode) | {"cause": cause}))
-        assert len(remedies) >= 2
-        for remedy in remedies:
-            assert remedy.recipe(run).parameters_at(remedy.frame) != run.parameters_at(remedy.frame)
+def test_all_advice_names_causes_and_parameters_that_can_change_mid_run():
+    for entry in BUILT_IN:
+        for advice in entry.load().advice:
+            assert set(advice.causes) <= set(Cause)
+            assert not any(entry.parameters_type.declarations()[name].fixed for name in advice.settings)
+
+
+def test_advice_for_the_cause_comes_first_and_else_every_parameter_is_turned(clip):
+    class Advised(Scoring):
+        advice = (Advice("Look further", ("never sampled",), {"reach": Times(20)}), Advice("No", ("size",), {}))
+
+    def titles(tracker, **options):
+        run = tracking.track(clip("leap"), tracker)
+        return [remedy.title for remedy in remedies_for(run, run.drifts()[0], **options)]
+
+    registry.register("advised", Advised)
+    turned = ["Reach 4", "Reach 8", "Rate 0.00625", "Rate 0.025", "Rate 0.1", "Rate 0.2", "Learning off"]
+    assert titles("scoring") == turned
+    assert titles("advised") == ["Look further"]
+    assert titles("advised", every=True) == ["Look further", *turned]
 
 
 @pytest.mark.parametrize(("held", "control"), [(8, 0), (6, 1), (5, 0), (8, 5), (4, 2)])
@@ -81,25 +84,46 @@ def test_the_summary_says_what_the_counts_allow(held, control, words):
     assert words in FixSearch((0, 9), trial(control), (trial(held), trial(0, 3))).summary
 
 
-def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored(tmp_path, monkeypatch):
-    monkeypatch.setenv("TRACKLENS_HOME", str(tmp_path))  # A cached search would report no progress.
-    run = tracking.track(LEAP, "mkb", preset="paper", seed=2)
-    episode, reports = run.drifts()[0], []
-    search = find_fix(run, episode, progress=lambda done, total, so_far: reports.append((done, total)))
-    assert search.control.held <= 1
-    assert {"reach", "recovery"} & dict(search.cure.remedy.changes).keys()
-    assert len(search.control.seeds) == len(search.cure.seeds) == SEEDS
+@pytest.mark.parametrize(("gain", "verdict"), [(0.15, "helps"), (0.02, "no better"), (-0.1, "no better")])
+def test_a_remedy_that_never_holds_the_target_is_judged_by_its_paired_gain(gain, verdict):
+    control = np.linspace(0.1, 0.2, SEEDS)
+    search = FixSearch((0, 9), scored(control), (scored(control + gain + 0.01 * np.sin(range(SEEDS))),))
+    assert search.verdict(search.trials[0]) == verdict
+    assert search.cure is None
+
+
+def test_a_cure_on_shaken_footage_must_hold_on_the_clip_itself():
+    search = FixSearch((0, 9), replace(trial(0), unshaken=0.0), (replace(trial(8), unshaken=0.0),))
+    assert search.verdict(search.trials[0]) == "may be luck"
+
+
+@pytest.mark.parametrize(("tracker", "shaken"), [("blind", True), ("telling", False)])
+def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored(clip, tracker, shaken):
+    run = tracking.track(clip("leap").trim(10, 36), tracker, seed=2)
+    search = find_fix(run, run.drifts()[0])
+    cure = search.cure
+    assert (search.shaken, search.control.held, cure.held) == (shaken, 0, SEEDS)
+    assert dict(cure.remedy.changes)["reach"] > 2
     assert run.recipe.seed not in search.control.seeds
-    assert [done for done, _ in reports] == list(range(reports[0][1]))
-    first, last = search.judged
-    fork = run_recipe(search.cure.remedy.recipe(run, search.cure.seeds[0]))
-    assert fork.overlaps[first : last + 1].mean() == pytest.approx(search.cure.overlaps[0])
-    np.testing.assert_array_equal(fork.boxes[: search.cure.remedy.frame], run.boxes[: search.cure.remedy.frame])
+    first, last = np.subtract(search.judged, 10)
+    fork = run_recipe(cure.remedy.recipe(run, None if shaken else cure.seeds[0]))
+    assert fork.overlaps[first : last + 1].mean() == pytest.approx(cure.unshaken if shaken else cure.overlaps[0])
+    np.testing.assert_array_equal(fork.boxes[: cure.remedy.frame], run.boxes[: cure.remedy.frame])
     assert figures.fix_figure(search).layout.yaxis.ticktext[-1] == "No change"
 
 
-def test_a_fix_is_refused_without_ground_truth():
-    sequence = tracking.open_sequence(LEAP)
-    run = tracking.track(sequence.with_truth(None), "mkb", sequence.truth[0], preset="paper")
+def test_a_value_on_which_the_tracker_fails_is_no_remedy(clip):
+    class Brittle(Scoring):
+        def advance(self, frame, random):
+            assert self.parameters.reach == 2
+            return super().advance(frame, random)
+
+    registry.register("brittle", Brittle)
+    run = tracking.track(clip("leap").trim(14, 28), "brittle")
+    assert find_fix(run, run.drifts()[0], seeds=2).cure is None
+
+
+def test_a_fix_is_refused_without_ground_truth(clip):
+    run = tracking.track(clip("dimming").with_truth(None), "blind", clip("dimming").truth[0], lost_below=-0.1)
     with pytest.raises(tracking.InputError, match="without ground truth"):
         find_fix(run, run.drifts()[0])

@@ -1,66 +1,64 @@
 """Finds the update that turned the model against the target, by scoring one frame with earlier models."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Any
 
-import numpy as np
-
-from tracking.analysis.drift.audit import learned_on
-from tracking.analysis.drift.scoring import Replayed, best_fit, looking, parts_at, replayed
-from tracking.analysis.drift.spans import absences, true_boxes
+from tracking.analysis.drift.episode import Duel
+from tracking.analysis.drift.examples import Learned, learned_by
+from tracking.analysis.drift.scoring import fits, lead, trackers
+from tracking.analysis.drift.spans import true_boxes
 from tracking.geometry import Box
 from tracking.runs import Run
-from tracking.runs.engine import CHECKPOINT_INTERVAL
-from tracking.trackers.search.poses import Pose
+from tracking.trackers.protocol import Tracker
 
+STRIDE = 16
 LOOKS_BACK = (0, 1, 2, 4, 8)
-"""Checkpoints before the frame whose models are tried, beside the first model."""
+"""Strides before the frame at which the model is tried. The engine keeps a checkpoint at about each."""
 
 
 @dataclass(frozen=True)
 class Blame:
     update: int
-    background: float
-    """The share of that update's positives that was not the target."""
+    learned: Learned
+    before: float
+    after: float
+    """The target's lead under the model before that update, and after it."""
 
 
 class Hindsight:
-    """The target's lead over the rival on one frame, under the model as it was after earlier frames."""
+    """The target's lead in a duel that it lost, under the model as it was after earlier frames."""
 
-    def __init__(self, run: Run, internals: Replayed, truth: Box, rival: Pose) -> None:
-        self.run, self.internals, self.truth, self.rival = run, internals, truth, rival
-        self.margins: dict[int, float] = {}
-        self._last = internals.index - 1
-        first = max(frame for frame in range(internals.index) if run.recipe.box_at(frame))
-        # A checkpoint gives the model after its own frame at the cost of one step.
-        latest = self._last // CHECKPOINT_INTERVAL
-        for frame in {first, self._last, *((latest - back) * CHECKPOINT_INTERVAL for back in LOOKS_BACK)}:
-            if frame >= first:
-                self._score(frame)
+    def __init__(self, run: Run, duel: Duel) -> None:
+        self.run, self.duel, self.pixels = run, duel, run.sequence[duel.frame]
+        self.targets = fits(Box(*true_boxes(run)[duel.frame]), duel.rival_box)
+        self.margins = {duel.frame - 1: duel.true_score - duel.rival_score}
 
-    def blame(self, lead: float) -> Blame | None:
-        """The worst update since the latest model that gave the target this lead, if any model did."""
-        good = [frame for frame, margin in self.margins.items() if margin >= lead and frame < self._last]
-        if not good:
+    def blame(self, clear: float) -> Blame | None:
+        """The update that put the target behind for good, if an earlier model gave it a `clear` lead."""
+        last = self.duel.frame - 1
+        first = max(frame for frame in range(self.duel.frame) if self.run.recipe.box_at(frame))
+        earlier = {first, *(max((last // STRIDE - back) * STRIDE + 1, first) for back in LOOKS_BACK)}
+        for frame in sorted((each for each in earlier if each < last), reverse=True):
+            if self._score(self.run.tracker_at(frame)) >= clear:
+                break
+        else:
             return None
-        start, stop = self._steepest(max(good))
-        while stop - start > 1:
-            stride = -(-(stop - start) // CHECKPOINT_INTERVAL)
-            for frame in range(start + stride, stop, stride):
-                self._score(frame)
-            start, stop = self._steepest(start, stop)
-        learned = learned_on(replayed(self.run, stop))
-        if learned is None:
-            return None
-        shares = learned.target_shares(true_boxes(self.run), absences(self.run))[learned.positive]
-        return Blame(stop, 1 - float(np.nan_to_num(shares, nan=1).mean()))
+        while (gap := self._crossing())[1] - gap[0] > STRIDE:
+            self._score(self.run.tracker_at(sum(gap) // 2))
+        learned = {}
+        for tracker in trackers(self.run, gap[0] + 1, gap[1] + 1):
+            self._score(tracker)
+            learned[tracker.index] = learned_by(tracker)
+        before, update = self._crossing()
+        examples = learned[update]
+        return examples and Blame(update, examples, self.margins[before], self.margins[update])
 
-    def _score(self, frame: int) -> None:
-        look = looking(replayed(self.run, frame + 1).model, self.internals.frame)
-        target = best_fit(look, self.truth, self.internals.search.origin)[1]
-        self.margins[frame] = float(target.sum() - parts_at(look, self.rival).sum())
+    def _score(self, tracker: Tracker[Any]) -> float:
+        if tracker.index not in self.margins:
+            self.margins[tracker.index] = lead(tracker, self.pixels, self.targets, self.duel.rival_box)
+        return self.margins[tracker.index]
 
-    def _steepest(self, start: int, stop: int | None = None) -> tuple[int, int]:
-        """The neighbouring scored frames between which the margin fell most."""
-        frames = sorted(frame for frame in self.margins if start <= frame <= (stop or self._last))
-        return max(pairwise(frames), key=lambda pair: self.margins[pair[0]] - self.margins[pair[1]])
+    def _crossing(self) -> tuple[int, int]:
+        """The last scored frame whose model had the target ahead, and the next that is scored."""
+        ahead = max(frame for frame, margin in self.margins.items() if margin > 0)
+        return ahead, min(frame for frame in self.margins if frame > ahead)

@@ -13,6 +13,7 @@ from tracking.runs.record import Vector
 from tracking.trackers.protocol import Status
 
 Flags = NDArray[np.bool_]
+Counts = NDArray[np.intp]
 
 GONE, OFF, BACK, GOOD = 0.1, 0.3, 0.4, 0.5
 """Overlaps: with nothing left, with the target lost, with it regained, and with it held well."""
@@ -25,6 +26,9 @@ BRIEF = 3
 
 RECENT = 15
 """Frames before a loss that show how well the target was being held."""
+
+COASTING = 50
+"""Frames for which a tracker may go on claiming a target that is out of sight, if it is there when that returns."""
 
 DOUBTFUL, SURE = 0.5, 0.6
 """Confidences that start and end a suspected episode."""
@@ -48,14 +52,16 @@ def find_spans(run: Run) -> list[Span]:
     """The run's episodes without their causes, which costs no replay."""
     if not has_truth(run):
         return list(_suspected(run, 0, len(run)))
-    unlabelled = stretches(~visible(true_boxes(run)) & ~absences(run))
-    suspected = [span for start, stop in unlabelled for span in _suspected(run, start, stop)]
-    return sorted([*_measured(run), *suspected], key=lambda span: span.start)
+    measured, unknown = list(_measured(run)), ~run.sequence.labelled
+    for span in measured:
+        unknown[span.start : span.end + 1] = False
+    suspected = [span for start, stop in stretches(unknown, RECENT) for span in _suspected(run, start, stop)]
+    return sorted([*measured, *suspected], key=lambda span: span.start)
 
 
 def has_truth(run: Run) -> bool:
     """A true box on the first frame alone says nothing about the run."""
-    return run.sequence.truth is not None and bool(visible(run.sequence.truth)[1:].any())
+    return bool(run.sequence.labelled[1:].any())
 
 
 def true_boxes(run: Run) -> Boxes:
@@ -63,19 +69,12 @@ def true_boxes(run: Run) -> Boxes:
 
 
 def absences(run: Run) -> Flags:
-    """The frames on which the target is known to be out of sight.
+    """The frames on which the target is known to be out of sight."""
+    return run.sequence.labelled & ~visible(true_boxes(run))
 
-    Ground truth that ends in mid-picture may merely be unfinished, so the frames after it do not count.
-    """
-    truth = true_boxes(run)
-    seen = np.flatnonzero(visible(truth))
-    absent = ~visible(truth) & bool(len(seen))
-    if len(seen):
-        x, y, w, h = truth[seen[-1]]
-        width, height = run.sequence.size
-        absent[: seen[0]] = False
-        absent[seen[-1] :] &= min(x, y, width - x - w, height - y - h) <= 1
-    return absent
+
+def reported_lost(run: Run) -> Flags:
+    return np.array([status is Status.LOST for status in run.statuses])
 
 
 def stretches(flags: Flags, least: int = 1) -> list[tuple[int, int]]:
@@ -85,20 +84,47 @@ def stretches(flags: Flags, least: int = 1) -> list[tuple[int, int]]:
 
 
 def _measured(run: Run) -> Iterator[Span]:
-    seen, absent = visible(true_boxes(run)), absences(run)
-    # Once the target has left for good, a box that still claims to hold it is wrong.
-    claims = absent & (np.array(run.statuses) != Status.LOST) & (np.arange(len(run)) > np.flatnonzero(seen)[-1])
-    frames = np.flatnonzero(seen | claims)
+    absent, lost = absences(run), reported_lost(run)
+    frames = np.flatnonzero(visible(true_boxes(run)) | _false_claims(run))
+    if not len(frames):
+        return
     overlaps = np.nan_to_num(run.overlaps[frames])
+    # The target may pass under a box that has been given up, which is no recovery.
+    frozen = lost & np.r_[False, (run.boxes[1:] == run.boxes[:-1]).all(axis=1)]
+    # Where labels are sparse, one stands for the unlabelled frames that follow it.
+    known = np.r_[np.flatnonzero(run.sequence.labelled), len(run)]
+    lengths = known[np.searchsorted(known, frames, side="right")] - frames
     earliest = 0
-    for loss, recovery in _losses(overlaps < OFF, overlaps >= BACK):
+    for loss, recovery in _losses(overlaps < OFF, (overlaps >= BACK) & ~frozen[frames], lengths):
         good = earliest + _good_frames(overlaps[earliest:], loss - earliest)
         start = int(frames[good - 1]) + 1 if good else int(frames[0])
-        while start > frames[earliest] and absent[max(start - STEADY, frames[earliest]) : start].any():
-            start -= 1 + int(absent[:start][::-1].argmax())  # A glimpse on the way out of hiding is no recovery.
+        start = _earliest_sign(absent | lost, _within_gap(run, start, int(frames[good])), int(frames[earliest]))
         back = None if recovery is None else int(frames[recovery])
         yield Span(start, int(frames[loss]), int(frames[-1]) if back is None else back - 1, back, suspected=False)
         earliest = recovery or 0
+
+
+def _false_claims(run: Run) -> Flags:
+    """Frames on which the tracker claims a target that is gone for good, or for too long to be coasting after it."""
+    claims = absences(run) & ~reported_lost(run)
+    gone_for_good = np.cumsum(visible(true_boxes(run))[::-1])[::-1] == 0
+    wrong = claims & gone_for_good
+    for start, stop in stretches(claims, COASTING):
+        wrong[start:stop] = True
+    return wrong
+
+
+def _within_gap(run: Run, first: int, stop: int) -> int:
+    """The likeliest onset among frames that no true box speaks for: the first absence or doubt, or else the middle."""
+    signs = np.flatnonzero((absences(run) | reported_lost(run) | (run.confidences < DOUBTFUL))[first:stop])
+    return first + int(signs[0] if len(signs) else (stop - first) // 2)
+
+
+def _earliest_sign(trouble: Flags, start: int, limit: int) -> int:
+    """An onset, moved back over the trouble that leads up to it. A glimpse in between does not end the trouble."""
+    while start > limit and trouble[max(start - STEADY, limit) : start].any():
+        start -= 1 + int(trouble[:start][::-1].argmax())
+    return start
 
 
 def _good_frames(overlaps: Vector, loss: int) -> int:
@@ -115,12 +141,12 @@ def _good_frames(overlaps: Vector, loss: int) -> int:
 
 
 def _suspected(run: Run, first: int, stop: int) -> Iterator[Span]:
-    lost = np.array(run.statuses) == Status.LOST
+    lost = reported_lost(run)
     sure = (run.confidences >= SURE) & ~lost
     doubt = lost | (run.confidences < DOUBTFUL)
     doubt[:first] = False
     earliest = first
-    for loss, recovery in _losses(doubt[:stop], sure[:stop], least=BRIEF):
+    for loss, recovery in _losses(doubt[:stop], sure[:stop], np.ones(stop, int), least=BRIEF):
         start = loss
         while start > max(earliest, loss - RECENT) and not sure[start - 1]:
             start -= 1
@@ -128,11 +154,14 @@ def _suspected(run: Run, first: int, stop: int) -> Iterator[Span]:
         earliest = recovery or 0
 
 
-def _losses(off: Flags, back: Flags, least: int = STEADY) -> Iterator[tuple[int, int | None]]:
-    """Each loss, and the recovery that follows it."""
-    recoveries = np.array([start for start, _ in stretches(back, STEADY)], int)
-    resumed = 0
-    for loss, _ in stretches(off, least):
+def _losses(off: Flags, back: Flags, lengths: Counts, least: int = STEADY) -> Iterator[tuple[int, int | None]]:
+    """Each loss, and the recovery that follows it. `lengths` are the frames that each flag stands for."""
+
+    def starts(flags: Flags, frames: int) -> Counts:
+        return np.array([start for start, stop in stretches(flags) if lengths[start:stop].sum() >= frames], int)
+
+    recoveries, resumed = starts(back, STEADY), 0
+    for loss in starts(off, least).tolist():
         if loss >= resumed:
             later = recoveries[recoveries > loss]
             resumed = int(later[0]) if len(later) else len(off)

@@ -19,14 +19,14 @@ def _code() -> str:
 
 def analysis_key(run: Run) -> str:
     """Changes with the run's result, its ground truth and the code that analyses it."""
-    truth = run.sequence.truth
-    return joblib.hash((run.key, _code(), None if truth is None else truth.tobytes()))
+    truth, labelled = run.sequence.truth, run.sequence.labelled
+    return joblib.hash((run.key, _code(), None if truth is None else truth.tobytes(), labelled.tobytes()))
 
 
 def stored(kind: str, run: Run, compute: Callable[[], T]) -> T:
-    return cache.value(kind, analysis_key(run), compute)
+    return cache.value(kind, analysis_key(run), compute, run.sequence)
 
 
 def peek(kind: str, run: Run) -> Any:
     """What `stored` holds, or None."""
-    return cache.peek(kind, analysis_key(run))
+    return cache.peek(kind, analysis_key(run), run.sequence)

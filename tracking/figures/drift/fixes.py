@@ -8,7 +8,8 @@ from tracking.analysis.drift.spans import BACK
 from tracking.figures import style
 
 ROW_HEIGHT = 32
-COLORS = {"cure": style.TRUTH, "may be luck": style.OBJECT, "no better": style.FAILURE, "control": style.NEUTRAL}
+COLORS = {"cure": style.TRUTH, "helps": style.TRUTH, "no better": style.NEUTRAL, "control": style.OBJECT}
+"""The control is the run as it is, whose box has that colour in the player too."""
 
 
 def fix_figure(search: FixSearch, final: bool = True) -> go.Figure:
@@ -22,15 +23,16 @@ def fix_figure(search: FixSearch, final: bool = True) -> go.Figure:
             go.Scatter(
                 x=trial.overlaps,
                 y=position + 0.5 * (np.arange(len(trial.seeds)) % 4 / 3 - 0.5),
-                name=trial.remedy.title,
+                name=style.label(trial.remedy.title),
                 mode="markers",
                 marker={"color": color, "size": 10, "opacity": 0.8},
                 customdata=trial.seeds,
-                hovertemplate="seed %{customdata}: overlap %{x:.2f}<extra></extra>",
+                hovertemplate=("take" if search.shaken else "seed") + " %{customdata}: overlap %{x:.2f}<extra></extra>",
             )
         )
         tally = f"{trial.held}/{len(trial.seeds)}"
-        tallies.append(f'<b>{tally}</b> <span style="color:{color}">●</span> {verdict}')
+        gain = "" if trial is search.control else f" {search.gain(trial):+.2f}".replace("-", "−")
+        tallies.append(f'<b>{tally}</b>{gain} <span style="color:{color}">●</span> {verdict}')
     places = {"tickvals": list(range(len(rows))), "range": (len(rows) - 0.5, -0.5), "zeroline": False}
     figure = style.figure(
         *traces,
@@ -39,7 +41,7 @@ def fix_figure(search: FixSearch, final: bool = True) -> go.Figure:
         showlegend=False,
         margin_t=22,
         xaxis={"title": "Mean overlap on frames {}–{}".format(*search.judged), "range": (-0.04, 1), "showgrid": False},
-        yaxis={"ticktext": [trial.remedy.title for trial in rows], **places},
+        yaxis={"ticktext": [style.label(trial.remedy.title) for trial in rows], **places},
         yaxis2={"ticktext": tallies, "overlaying": "y", "side": "right", "showgrid": False, **places},
     )
     line = {"color": style.NEUTRAL, "dash": "dot", "width": 1.5}

@@ -4,14 +4,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tracking.analysis.drift import Update, audit_updates
-from tracking.analysis.drift.audit import Learned
+from tracking.analysis.drift.examples import Learned
 from tracking.analysis.drift.spans import absences, has_truth, true_boxes
 from tracking.figures import style
-from tracking.figures.inspection.board import WIDTH, Board, aspect_of, patch
+from tracking.figures.drift.moments import cutout
+from tracking.figures.inspection.board import WIDTH, Board, aspect_of
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.shapes import Dots, Rect, Shape
+from tracking.geometry import Box, centers
 from tracking.runs import Run
-from tracking.trackers.search.poses import box_of
 
 MOST_TILES = 12
 EXAMPLES_HEIGHT = 250
@@ -52,22 +53,22 @@ def update_timeline(run: Run) -> go.Figure:
 
 def update_examples(run: Run, update: Update) -> go.Figure:
     """What one update learned as the target and as the background, with how much of each really was the target."""
-    board, learned = Board(EXAMPLES_HEIGHT), update.learned
-    aspect, half = aspect_of(run.step(update.frame).box), EXAMPLES_HEIGHT / 2
+    learned, aspect, half = update.learned, aspect_of(run.step(update.frame).box), EXAMPLES_HEIGHT // 2
+    rows = 1 if learned.positive.all() else 2
+    board = Board(rows * half)
     sides = (
         (True, "the target", update.background_in_positives, "background"),
         (False, "background", update.target_in_negatives, "the target"),
     )
-    for row, (positive, name, mistaken, other) in enumerate(sides):
+    for row, (positive, name, mistaken, other) in enumerate(sides[:rows]):
         count = int((learned.positive == positive).sum())
         title = f"<b>Learned as {name}</b>: {count} example{'s' * (count != 1)}"
         title += "" if np.isnan(mistaken) else f". Really {other}: <b>{mistaken:.0%}</b> of their area"
         tiles = example_tiles(run, learned, positive, MOST_TILES if aspect < 1.3 else 8)
         board.sheet((0, row * half, WIDTH, half), title).tiles(tiles, aspect)
     columns = dict(zip("xywh", learned.boxes.T, strict=True))
-    return board.figure(
-        {"frame": learned.frames, "positive": learned.positive, **columns, "share on the target": update.target_shares}
-    )
+    frames, shares = run.sequence.start + learned.frames, learned.target_shares(true_boxes(run), absences(run))
+    return board.figure({"frame": frames, "positive": learned.positive, **columns, "share on the target": shares})
 
 
 def example_tiles(run: Run, learned: Learned, positive: bool, most: int) -> list[Tile]:
@@ -82,9 +83,11 @@ def example_tiles(run: Run, learned: Learned, positive: bool, most: int) -> list
     for example in chosen:
         frame, share = learned.frames[example], wrong[example]
         caption = "" if np.isnan(share) else f"{share:.0%}"
-        tip = f"frame {frame}" + (caption and f": {caption} {'background' if positive else 'target'}")
+        tip = f"frame {run.sequence.start + frame}" + (
+            caption and f": {caption} {'background' if positive else 'target'}"
+        )
         color = style.OBJECT if positive else style.BACKGROUND
-        tiles.append(Tile(patch(pixels[frame], learned.poses[example]), color, tip, caption))
+        tiles.append(Tile(cutout(pixels[frame], Box(*learned.boxes[example])), color, tip, caption))
     return tiles
 
 
@@ -93,7 +96,7 @@ def example_shapes(learned: Learned, frame: int) -> list[Shape]:
     here, shapes = learned.frames == frame, list[Shape]()
     for side, color in ((here & ~learned.positive, style.BACKGROUND), (here & learned.positive, style.OBJECT)):
         if here.sum() > MOST_TILES:
-            shapes.append(Dots(learned.poses[side, :2], color, radius=2))
+            shapes.append(Dots(centers(learned.boxes[side]), color, radius=2))
         else:
-            shapes += [Rect(box_of(pose), color, angle=pose[4], width=1.5) for pose in learned.poses[side]]
+            shapes += [Rect(Box(*box), color, width=1.5) for box in learned.boxes[side]]
     return shapes

@@ -28,7 +28,7 @@ def cause_view(run: Run) -> Screen:
     episode = chosen_episode(run)
     if episode is None:
         return episode_screen(run, None)
-    lead("Suspected, not confirmed" if episode.suspected else episode.cause.headline, episode.explanation)
+    lead(episode.headline, episode.explanation)
     chart(
         partial(figures.cause_figure, run, episode), key="cause", cache=(analysis_key(run), episode.start), stretch=True
     )
@@ -86,8 +86,4 @@ def _actions(run: Run, episode: Episode) -> None:
 
 def _limits(run: Run) -> str:
     name = "An imported result" if run.recipe.imported else plain(run.recipe.entry.title)
-    sampling = "" if run.recipe.entry.family == "pf" else "never tried, "
-    return (
-        f"{name} cannot score the true box, so this page cannot tell whether the target was {sampling}out-scored or "
-        "unlearned. MKB and WMIL can."
-    )
+    return f"{name} cannot score the true box, so this page cannot tell whether the target was out-scored or unlearned."

@@ -52,7 +52,7 @@ def _search(run: Run, episode: Episode) -> FixSearch | None:
             draw_truth_button(type="primary")
         return None
     key = search_key(run, episode)
-    if found := cache.peek("fix-searches", key):
+    if found := cache.peek("fix-searches", key, run.sequence):
         return found
     job = jobs.find(key)
     if key not in st.session_state.get("fix-searches", ()) and (job is None or job.finished):
@@ -70,7 +70,7 @@ def _search(run: Run, episode: Episode) -> FixSearch | None:
             chart(figures.fix_figure(job.preview, final=False), key="remedies-so-far", stretch=True)
 
     submit = partial(jobs.submit, visitor(), find_fix, run, episode, key=key)
-    return background("Trying remedies", submit, key="fix-{}-{}".format(*key), preview=so_far)
+    return background("Trying remedies", submit, key="fix-{}-{}-{}-{}".format(*key), preview=so_far)
 
 
 def _preview(run: Run, episode: Episode, trial: Trial, titles: list[str]) -> Screen | None:

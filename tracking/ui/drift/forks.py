@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from tracking import figures
-from tracking.analysis.drift.audit import update_frames
 from tracking.analysis.drift.remedies import relevant_parameters
 from tracking.analysis.drift.stored import peek
 from tracking.figures.drift.marks import divergence_marks
@@ -66,7 +65,7 @@ def _form(run: Run) -> dict[str, Any]:
     if names:
         forms["parameters"] = "Change parameters", _parameters
     if "learning" in names:
-        forms |= {"freeze": ("Freeze learning", _freeze), "skip": ("Skip one update", _skip)}
+        forms |= {"freeze": ("Freeze learning", _freeze)}
     forms["box"] = "Redraw the box", _redraw
     how = views("how", {name: title for name, (title, _) in forms.items()}, "What to change")
     if not names:
@@ -75,7 +74,7 @@ def _form(run: Run) -> dict[str, Any]:
     make, options = forms[how][1](run, frame)
     show_refusal("fork")
     st.button(
-        "Fork without it" if how == "skip" else f"Fork from frame {frame}",
+        f"Fork from frame {frame}",
         key="fork",
         type="primary",
         icon=":material/call_split:",
@@ -106,15 +105,6 @@ def _freeze(run: Run, frame: int) -> Form:
     )
     st.caption(f"Learning is off on frames {frame} to {frame + min(count, most) - 1}.")
     return partial(run.recipe.forked, frame, until=frame + count if count < most else None, learning=False), {}
-
-
-def _skip(run: Run, frame: int) -> Form:
-    update = next((each for each in update_frames(run) if each >= frame), None)
-    if update is None:
-        st.markdown(f"The model is not updated from frame {frame} on.")
-        return None, {}
-    st.markdown(f"Leave out the next update, on frame **{update}**. The Updates view shows what it learned.")
-    return partial(run.recipe.forked, update, until=update + 1, learning=False), {}
 
 
 def _redraw(run: Run, frame: int) -> Form:
