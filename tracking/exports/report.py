@@ -9,9 +9,9 @@ from string import Template
 from typing import TYPE_CHECKING
 
 from tracking.analysis.metrics import TITLES
+from tracking.exports import playable
 from tracking.exports.clips import Progress
 from tracking.exports.overlays import same_frames
-from tracking.exports.video import write_mp4
 from tracking.figures.player import APP_FOLDER, player_html
 from tracking.figures.shapes import Mark
 from tracking.runs import Run, cache
@@ -63,9 +63,10 @@ def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
 
     def write(path: Path) -> None:
         report = None if progress is None else lambda done: progress(done, len(sequence))
-        write_mp4(sequence.frames(), path, sequence.fps, longest_side=side, crf=25, progress=report)
+        playable.write_playable(sequence, path, side, crf=25, progress=report)
 
-    return cache.file("embedded", (sequence.fingerprint, sequence.fps, side), ".mp4", write).read_bytes()
+    key = sequence.fingerprint, sequence.fps, side, playable.FORMAT
+    return cache.file("embedded", key, ".mp4", write, sequence).read_bytes()
 
 
 def _charts(runs: list[Run]) -> "list[go.Figure]":
