@@ -92,7 +92,8 @@ def aligned(
         notes += (f"{counts_differ(sequence, found)} The rows are laid on frames {covered[0]} to {covered[-1]}.",)
     if placed and first_frame is None and not found.part:
         covered = range(len(sequence))
-    elif found.complete or found.length == 1:  # Only what is visible, or a start box, says nothing of the end.
+    elif not found.part and (found.complete or found.length == 1):
+        # A file that lists only what is visible, or only a start box, says nothing against the later frames.
         covered = range(covered.start, len(sequence))
     return sequence.with_truth(truth, labelled, found.estimated).changed(notes=notes), covered
 

@@ -9,33 +9,24 @@ from tracking.sequences.annotations.documents import coco_rows, xml_rows
 from tracking.sequences.annotations.formats import table_rows
 from tracking.sequences.annotations.objects import AnnotatedObject, objects_from
 from tracking.sequences.annotations.picture import Picture
-from tracking.sequences.annotations.regions import VOT_LINE, mask_rows, vot_rows, yolo_rows
+from tracking.sequences.annotations.regions import is_vot, mask_rows, vot_rows, yolo_rows
 from tracking.sequences.annotations.rows import Rows, UnclearColumns
-from tracking.sequences.annotations.table import Table, read_table, text_of
+from tracking.sequences.annotations.table import read_table, text_of
 from tracking.sequences.files import File, locate
 
-__all__ = ["AnnotatedObject", "Picture", "UnclearColumns", "parse_rows", "per_frame_files", "read_objects", "table_of"]
-
-
-def table_of(name: str, data: bytes) -> Table | None:
-    """The file's cells, unless it is in a format that has no columns."""
-    limits.check(name, len(data), limits.ANNOTATION_BYTES, "bytes")
-    if _opening(name, data):
-        return None
-    text = text_of(name, data)
-    if re.match(r"\s*\[\s*\[", text):  # A list of boxes, as JSON or as Python prints it.
-        text = re.sub(r"\] ?,? ?\[", "]\n[", re.sub(r"(?<=[\[\]]) (?=[\[\]])", "", " ".join(text.split())))
-    return None if VOT_LINE.search("\n" + text) and _starts_as_vot(text) else read_table(name, text)
+__all__ = ["AnnotatedObject", "Picture", "UnclearColumns", "parse_rows", "per_frame_files", "read_objects"]
 
 
 def parse_rows(name: str, data: bytes, columns: str | None = None) -> Rows:
-    if (table := table_of(name, data)) is not None:
-        return table_rows(table, columns)
+    limits.check(name, len(data), limits.ANNOTATION_BYTES, "bytes")
+    opening = _opening(name, data)
+    if not columns and not opening and is_vot(data):
+        return vot_rows(name, text_of(name, data))
+    if not opening:
+        return table_rows(read_table(name, text_of(name, data)), columns)
     if columns:
         raise InputError(f"{name} is no table, so it has no columns to name.")
-    if _opening(name, data) == "<":
-        return xml_rows(name, data)
-    return (coco_rows if _opening(name, data) else vot_rows)(name, text_of(name, data))
+    return xml_rows(name, data) if opening == "<" else coco_rows(name, text_of(name, data))
 
 
 def read_objects(file: File, picture: Picture | None = None, columns: str | None = None) -> list[AnnotatedObject]:
@@ -63,12 +54,8 @@ def _objects(path: str, stamps: object, picture: Picture | None, columns: str | 
 
 
 def _opening(name: str, data: bytes) -> str:
-    """The first character of XML or of a JSON object, and otherwise none."""
-    first = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()[:1].decode("latin-1")
-    return "<" if name.lower().endswith(".xml") else first if first in ("<", "{") else ""
-
-
-def _starts_as_vot(text: str) -> bool:
-    """VOT writes no header, and a row that is cut short in another table is no code."""
-    first = text.lstrip()[:1000].partition("\n")[0]
-    return bool(VOT_LINE.match("\n" + first) or re.fullmatch(r"(?:[-\d.]+,[-\d.]+,){2,}", first.strip() + ","))
+    """Gives "<" for XML, "{" for JSON other than a plain list of boxes, and "" for rows of text."""
+    start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"<") or name.lower().endswith(".xml"):
+        return "<"
+    return "{" if re.match(rb"(\[\s*)?\{", start) or (name.lower().endswith(".json") and start[:1] != b"[") else ""

@@ -17,6 +17,9 @@ from tracking.sequences.sources import IMAGE_SUFFIXES
 from tracking.sequences.writers import FORMULA
 
 UNITS = {"px", "pixel", "pixels"}
+DASHES = {"-", "–", "—"}
+FLAG = "!flag"
+"""MOT's column in which 0 marks a row to ignore. No title means this."""
 
 
 def meanings_from(table: Table, columns: str) -> list[str]:
@@ -66,6 +69,8 @@ def rows_from(table: Table, meanings: list[str], **facts: Any) -> Rows:
     used = {at[key]: key for key in ("frame", "file", "id", "absent") if key in at}
     used |= zip(box, PLAIN_COLUMNS[SHAPES[names]].split(), strict=True)
     facts["columns"] = ",".join(used.get(column, "_") for column in range(table.width))
+    if FLAG in at:
+        facts["unknown"] = table.values(at[FLAG]) == 0
     rows = Rows(boxes=boxes, frames=frames, files=table.texts(at["file"]).tolist() if "file" in at else None, **facts)
     return _with_owners(table, at, rows)
 
@@ -86,8 +91,10 @@ def _data_rows(table: Table, box: list[int], keys: list[int]) -> Table:
         is_extra = np.array([word.lower().strip("()[]") in extra for word in table.distinct(box[0])], bool)
         table = table.rows(~is_extra[table.codes[box[0]]])
     if keys:
-        blank = [np.array([not word for word in table.distinct(key)], bool)[table.codes[key]] for key in keys + box]
-        table = table.rows(~np.all(blank, axis=0))
+        if (nameless := np.all([np.isnan(table.values(key)) for key in keys], axis=0)).any():
+            table = table.rows(~(nameless & np.all([np.isnan(table.values(column)) for column in box], axis=0)))
+    elif table.titles and len(table) and all(table.rows(slice(1)).texts(column)[0] in DASHES for column in box):
+        raise InputError(f"Line {table.lines[0]} of {table.name} may be units or a frame. Delete it, or write NaN.")
     return table
 
 
@@ -135,4 +142,4 @@ def _id(word: str) -> str:
 
 
 def _unescaped(name: str) -> str:
-    return name.removeprefix("'") if FORMULA.match(name) else name
+    return " ".join((name.removeprefix("'") if FORMULA.match(name) else name).split())

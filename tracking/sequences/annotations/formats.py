@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tracking import limits
-from tracking.sequences.annotations.columns import meanings_from, names_images, rows_from
+from tracking.sequences.annotations.columns import FLAG, meanings_from, names_images, rows_from
 from tracking.sequences.annotations.rows import Rows, UnclearColumns
 from tracking.sequences.annotations.table import Table
 from tracking.sequences.annotations.titles import SHAPES, box_columns, meaning_of, word_of
@@ -66,10 +66,9 @@ def mot(table: Table) -> Rows | None:
         meanings, flag = ["frame", "id", *"xywh"], 6
     else:
         return None
-    table = table.rows(~np.isnan(table.values(meanings.index("frame"))))
-    rows = rows_from(table, meanings, format="MOT", origin=1, base=1, complete=range(limits.FRAMES))
-    flagged = flag is not None and len(rows.boxes) == len(table) and _is_flag(table, flag)
-    return replace(rows, unknown=table.values(flag or 0) == 0) if flagged else rows
+    if flag is not None and _is_flag(table, flag):
+        meanings[flag : flag + 1] = [FLAG]
+    return rows_from(table, meanings, format="MOT", origin=1, base=1, complete=range(limits.FRAMES))
 
 
 def tracklens(table: Table) -> Rows | None:

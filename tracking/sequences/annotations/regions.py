@@ -12,8 +12,16 @@ from tracking.sequences.annotations.rows import NO_BOX, Rows, boxes_of
 from tracking.sequences.annotations.table import COMMENT, number, text_of
 from tracking.sequences.files import File
 
-VOT_LINE = re.compile(r"\n(?:[012][ \t,]*(?:\n|$)|m-?\d+,)")
-"""A code or a mask, which only VOT writes."""
+MASK, CODE = rb"m-?\d+[,;\t]", rb"[012][ \t,;]*(?:[\r\n]|$)"
+
+
+def is_vot(data: bytes) -> bool:
+    """Whether there are masks or codes, which only VOT writes. In another table a lone number is a row cut short."""
+    start = re.sub(rb"\A(?:\xef\xbb\xbf|\s|(?:#|```)[^\r\n]*)*", b"", data[:4000])
+    if re.match(MASK + b"|" + CODE, start):
+        return True
+    is_region = re.match(rb"[-\d.]+(?:,[-\d.]+){3}(?:(?:,[-\d.]+){4})?\s", start)
+    return bool(is_region and re.search(rb"\n(?:" + MASK + b"|" + CODE + b")", data))
 
 
 def vot_rows(name: str, text: str) -> Rows:
@@ -111,11 +119,11 @@ def _mask(file: File) -> tuple[list[str], NDArray[np.integer]]:
 
 def _lines(text: str) -> list[tuple[int, str]]:
     lines = enumerate(map(str.strip, text.split("\n")), 1)
-    return [(place, line) for place, line in lines if line and not re.match(COMMENT, line)]
+    return [(place, line) for place, line in lines if line.strip(",;") and not re.match(COMMENT, line)]
 
 
 def _numbers(name: str, place: int, line: str) -> list[float]:
-    cells = re.findall(r"[^\s,]+", line)
+    cells = re.findall(r"[^\s,;]+", line)
     values = [*map(number, cells)]
     if math.inf in map(abs, values):
         cell = cells[[*map(abs, values)].index(math.inf)][:40]

@@ -24,6 +24,7 @@ COMMENT = r"(?:#(?![A-Z/0]+[!?]|N/A|#+[,;\t])|%|```)"
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ ,.'’])\d{3})+(?!\1)[.,]\d+|[-+]?\d{1,3}(?:([ '’])\d{3})+")
 THOUSAND_OR_ONE = re.compile(r"^[-+]?[1-9][.,]\d{3}$", re.MULTILINE)
+ONE_CELL = r'"((?:[^"\n]|"")*+)"'
 PRINTED = re.compile(r'"?(?:array|tensor|Box)?[(\[]+ *((?:[-+.\de]+|nan)(?:[, ]+(?:[-+.\de]+|nan)){3,}) *[)\]]+"?')
 """A tuple, list or array as Python prints it."""
 
@@ -106,11 +107,7 @@ def text_of(name: str, data: bytes) -> str:
 
 
 def read_table(name: str, text: str) -> Table:
-    printed = 0
-    if re.search(r"[(\[]", text[:10_000]):
-        text, printed = PRINTED.subn(
-            lambda found: re.sub("[, ]+", ",", found[1]), re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text)
-        )
+    text, printed = _unwrapped(text)
     above, first = _top(name, text)
     separator = _separator(first)
     width, titles, skipped = len(_cells(first, separator)), list[str](), 0
@@ -125,15 +122,31 @@ def read_table(name: str, text: str) -> Table:
             titles, skipped = cuts[0] if sum(map(bool, cuts[0])) >= max(width - 1, 4) else titles, place
         elif skipped == place - 1 > 0 and not titles and not cuts[0]:  # Empty rows under a title are only spacing.
             skipped = place
+    if titles and above[skipped - 1].endswith(separator * (width - len(titles))):  # The last columns have empty titles.
+        titles += [""] * (width - len(titles))
     width = max(width, len(titles))
     limits.check(f"A row of {name}", width, MOST_COLUMNS, "values")
     body = _evened(name, text, separator, width, skipped, titles)
     lines, words, codes = _split(name, body, separator, width)
-    table = Table(name, titles, lines, words, codes, separator, bool(printed))
+    table = Table(name, titles, lines, words, codes, separator, printed)
     if titles:
         return table
     used = slice(next((column for column in range(width) if any(table.distinct(column))), 0), None)
     return replace(table, words=words[used], codes=codes[used])
+
+
+def _unwrapped(text: str) -> tuple[str, bool]:
+    """The rows without what was put around them, and whether Python printed them."""
+    if re.match(f"({ONE_CELL}\n+){{2}}", text):  # A spreadsheet took each line for one cell, and saved it so.
+        text = re.sub(f"(?m)^{ONE_CELL}$", lambda found: found[1].replace('""', '"'), text)
+    if re.match(r"\s*\[\s*\[", text):  # A list of boxes, as JSON or as Python prints it.
+        text = re.sub(r"\] ?,? ?\[", "]\n[", re.sub(r"(?<=[\[\]]) (?=[\[\]])", "", " ".join(text.split())))
+    printed = 0
+    if re.search(r"[(\[]", text[:10_000]):
+        text, printed = PRINTED.subn(
+            lambda found: re.sub("[, ]+", ",", found[1]), re.sub(r"np\.\w+\(([^()]*)\)", r"\1", text)
+        )
+    return text, bool(printed)
 
 
 def _top(name: str, text: str) -> tuple[list[str], str]:
