@@ -23,7 +23,7 @@ def parse_rows(name: str, data: bytes, columns: str | None = None) -> Rows:
     if not columns and not opening and is_vot(data):
         return vot_rows(name, text_of(name, data))
     if not opening:
-        return table_rows(read_table(name, text_of(name, data)), columns)
+        return table_rows(read_table(name, data), columns)
     if columns:
         raise InputError(f"{name} is no table, so it has no columns to name.")
     return xml_rows(name, data) if opening == "<" else coco_rows(name, text_of(name, data))

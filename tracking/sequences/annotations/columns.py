@@ -53,8 +53,7 @@ def rows_from(table: Table, meanings: list[str], **facts: Any) -> Rows:
     table = _data_rows(table, box, [at[key] for key in ("frame", "file") if key in at])
     boxes = _boxes(table, box, SHAPES[names])
     if "absent" in at:
-        flags = table.texts(at["absent"])
-        boxes[(table.values(at["absent"]) == 1) | np.isin(flags.astype(str), _spelled("true", "yes"))] = np.nan
+        boxes[(table.values(at["absent"]) == 1) | table.matching(at["absent"], r"(?i)^\s*(true|yes)\s*$")] = np.nan
     frames = table.numbers([at["frame"]])[:, 0] if "frame" in at else None
     if frames is not None:
         for row in np.flatnonzero(~(frames >= 0) | (frames != frames.round()))[:1]:
@@ -76,20 +75,17 @@ def rows_from(table: Table, meanings: list[str], **facts: Any) -> Rows:
 
 
 def names_images(table: Table, column: int) -> bool:
-    names = [name for name in table.distinct(column) if name.lower().endswith(tuple(IMAGE_SUFFIXES))]
-    return len(names) >= min(len(table), 2)
-
-
-def _spelled(*words: str) -> list[str]:
-    return [spelling for word in words for spelling in (word, word.title(), word.upper())]
+    named = table.matching(column, rf"(?i)({'|'.join(map(re.escape, IMAGE_SUFFIXES))})\s*$")
+    return bool(named.any()) and len(set(table.texts(column)[named])) >= min(len(table), 2)
 
 
 def _data_rows(table: Table, box: list[int], keys: list[int]) -> Table:
     """Without a repeated header, a row of units and, where rows name their frames, empty rows."""
     if table.titles:
+        is_text = table.matching(box[0], r"[^-+.,\d\s]")
         extra = {table.titles[box[0]].lower(), *UNITS}
-        is_extra = np.array([word.lower().strip("()[]") in extra for word in table.distinct(box[0])], bool)
-        table = table.rows(~is_extra[table.codes[box[0]]])
+        is_text[is_text] = [cell.lower().strip("()[]") in extra for cell in table.rows(is_text).texts(box[0])]
+        table = table.rows(~is_text)
     if keys:
         if (nameless := np.all([np.isnan(table.values(key)) for key in keys], axis=0)).any():
             table = table.rows(~(nameless & np.all([np.isnan(table.values(column)) for column in box], axis=0)))
@@ -103,7 +99,7 @@ def _boxes(table: Table, columns: list[int], shape: str) -> Boxes:
     missing = np.isnan(values)
     if (partial := missing.any(axis=1) & ~missing.all(axis=1)).any():
         rows = table.rows(partial)
-        says_nan = np.any([np.isin(rows.texts(column), _spelled("nan", "NaN")) for column in columns], axis=0)
+        says_nan = np.any([rows.matching(column, "(?i)nan") for column in columns], axis=0)
         for line in rows.lines[~says_nan][:1]:
             raise InputError(
                 f"Line {line} of {table.name} has only part of a box. Fill it in, or leave all of it empty."
@@ -122,9 +118,10 @@ def _with_owners(table: Table, at: dict[str, int], rows: Rows) -> Rows:
     key = "id" if "id" in at else "name" if "name" in at and (rows.base is not None or not one_a_frame) else None
     if key is None:
         return rows
-    words = [_id(word) if key == "id" else _unescaped(word) for word in table.distinct(at[key])]
+    cells, codes = table.words(at[key])
+    words = [*map(_id if key == "id" else _unescaped, cells)]
     ids, places = np.unique(np.array(words, object), return_inverse=True)
-    owners = places[table.codes[at[key]]]
+    owners = places[codes]
     used = [id for id in ids[np.unique(owners)] if id]
     if len(used) < 2:
         return replace(rows, ids=used or ["1"])

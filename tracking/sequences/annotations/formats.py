@@ -144,7 +144,7 @@ def _likely_columns(table: Table) -> str:
             names.append("file")
         elif column == 0 and is_spare and values[0] in (0, 1) and (np.diff(values) >= 0).all() and values[-1] > 1:
             names.append("frame")
-        elif names == ["frame"] and is_spare and len(table.distinct(column)) <= len(table) / 2:
+        elif names == ["frame"] and is_spare and len(table.words(column)[0]) <= len(table) / 2:
             names.append("id")
         else:
             names.append(box.pop(0) if box and np.isfinite(values).any() else "_")
@@ -158,8 +158,8 @@ def _origin(table: Table) -> int:
 
 
 def _are_fractions(rows: Rows) -> bool:
-    seen = rows.boxes[(rows.boxes[:, 2:] > 0).all(axis=1) & np.isfinite(rows.boxes).all(axis=1)]
-    return bool(len(seen)) and seen.max() < 2 and seen[:, 2:].min() < 1
+    sizes = rows.boxes[:, 2:]
+    return not (rows.boxes >= 2).any() and bool(((sizes > 0) & (sizes < 1)).any())
 
 
 def _is_flag(table: Table, column: int) -> bool:
@@ -174,6 +174,9 @@ def _counts_frames(table: Table) -> bool:
         return False
     if (frames != frames.round()).any() or (ids != ids.round()).any():
         return False
+    if table.width != 8:
+        return True
+    # A polygon's first corner may be whole too, but it does not step through the frames with a steady id.
     order = np.lexsort((frames, ids))
     steps = np.diff(frames[order])[np.diff(ids[order]) == 0]
-    return bool((steps > 0).all() and len(steps) >= len(frames) / 2) if table.width == 8 else True
+    return bool((steps > 0).all() and len(steps) >= len(frames) / 2)

@@ -75,9 +75,9 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
     if not seen.any():
         flagged = " that is not flagged 0" if np.isfinite(boxes).any() else ""
         raise InputError(f"{name} holds no box with a positive width and height{flagged}.")
-    if (np.abs(boxes) > limits.PIXELS).any():
+    if ((boxes > limits.PIXELS) | (boxes < -limits.PIXELS)).any():
         raise InputError(f"{name} has the value {np.nanmax(np.abs(boxes)):g}, which is no place in a picture.")
-    notes = check(name, rows, boxes[seen], picture, is_result)
+    notes = check(name, rows, boxes[seen], picture, is_result) if picture or rows.assumed else ()
     places, first, numbered_from = places_of(name, rows, picture)
     limits.check(name, places.max() + 1, limits.FRAMES, "frames")
     places, starts = places.astype(np.int64), nothing if rows.starts is None else rows.starts
@@ -88,7 +88,7 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
     shared = AnnotatedObject(
         "", rows.format, rows.origin, NOWHERE, boxes[:0], int(places.max()) + 1, first, numbered_from, listed
     )
-    shared = replace(shared, complete=rows.complete, estimated=rows.estimated, notes=tuple(notes))
+    shared = replace(shared, complete=rows.complete, estimated=rows.estimated, notes=notes)
     objects = []
     for id in sorted(groups, key=natural if all(map(str.isdigit, groups)) else lambda id: groups[id][0]):
         own = groups[id]

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -67,7 +66,7 @@ def in_pixels(name: str, rows: Rows, picture: Picture | None) -> Boxes:
     return rows.boxes if (scale == 1).all() else (rows.boxes * scale).round(9)
 
 
-def check(name: str, rows: Rows, boxes: Boxes, picture: Picture | None, is_result: bool) -> Sequence[str]:
+def check(name: str, rows: Rows, boxes: Boxes, picture: Picture | None, is_result: bool) -> tuple[str, ...]:
     """Refuse boxes that were not meant for this picture, or not in this way. Gives notes on lesser oddities."""
     boxes, as_corners = boxes - (rows.origin, rows.origin, 0, 0), boxes_of("corners", boxes) if rows.assumed else None
     if as_corners is not None and (doubt := _sign_of_corners(boxes, as_corners, picture)):

@@ -23,7 +23,7 @@ COMMENT = r"(?:#(?![A-Z/0]+[!?]|N/A|#+[,;\t])|%|```)"
 """A spreadsheet's errors, such as #REF!, are cells."""
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ ,.'’])\d{3})+(?!\1)[.,]\d+|[-+]?\d{1,3}(?:([ '’])\d{3})+")
-THOUSAND_OR_ONE = re.compile(r"^[-+]?[1-9][.,]\d{3}$", re.MULTILINE)
+THOUSAND_OR_ONE = r"^\s*[-+]?[1-9][{}]\d{{3}}\s*$"
 ONE_CELL = r'"((?:[^"\n]|"")*+)"'
 PRINTED = re.compile(r'"?(?:array|tensor|Box)?[(\[]+ *((?:[-+.\de]+|nan)(?:[, ]+(?:[-+.\de]+|nan)){3,}) *[)\]]+"?')
 """A tuple, list or array as Python prints it."""
@@ -34,56 +34,97 @@ class Table:
     name: str
     titles: list[str]
     """The header's cells, if there is one."""
-    lines: NDArray[np.int64]
+    columns: list[Any]
+    """Arrow's arrays of strings."""
+    kept: NDArray[np.integer]
+    """Each row's place in them."""
+    lines: NDArray[np.integer]
     """Each row's line in the file."""
-    words: list[Any]
-    """Each column's different cells, as an Arrow array."""
-    codes: list[NDArray[np.int32]]
-    """Each column's cells, as places in its words."""
     separator: str
     printed: bool
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.kept)
 
     @property
     def width(self) -> int:
-        return len(self.codes)
-
-    def distinct(self, column: int) -> list[str]:
-        return [word.strip() for word in self.words[column].to_pylist()]
-
-    def texts(self, column: int) -> NDArray[np.object_]:
-        return np.array(self.distinct(column), object)[self.codes[column]]
+        return len(self.columns)
 
     def rows(self, chosen: NDArray[np.bool_] | slice) -> "Table":
-        return replace(self, lines=self.lines[chosen], codes=[codes[chosen] for codes in self.codes])
+        return replace(self, kept=self.kept[chosen], lines=self.lines[chosen])
+
+    def texts(self, column: int) -> NDArray[np.object_]:
+        words, codes = self.words(column)
+        return np.array(words, object)[codes]
+
+    def words(self, column: int) -> tuple[list[str], NDArray[np.int32]]:
+        """A column's different cells, and each row's place among them."""
+        encoded = _arrow("dictionary_encode", self.columns[column]).chunks
+        words = encoded[-1].dictionary.to_pylist() if encoded else []
+        return [word.strip() for word in words], self._joined(np.from_dlpack(chunk.indices) for chunk in encoded)
 
     def values(self, column: int) -> NDArray[np.float64]:
         """NaN where a cell is missing, and infinity where it is no number."""
-        return np.array([*map(number, self.distinct(column))], float)[self.codes[column]]
+        parts = []
+        for cells in self.columns[column].chunks:
+            plain = _arrow("match_substring_regex", cells, r"^-?\d+(\.\d+)?$")
+            is_plain, values = _flags(plain), np.empty(len(cells))
+            values[is_plain] = np.from_dlpack(_arrow("cast", _arrow("filter", cells, plain), "float64"))
+            values[~is_plain] = [
+                number(cell.strip()) for cell in _arrow("filter", cells, _arrow("invert", plain)).to_pylist()
+            ]
+            parts.append(values)
+        return self._joined(parts)
 
     def numbers(self, columns: Iterable[int]) -> NDArray[np.float64]:
         """Columns that must hold numbers, as (rows, columns). A missing one is NaN."""
         places = list(columns)
-        values, marks, doubts = np.empty((len(self), len(places))), set[str](), set[str]()
+        values = np.empty((len(self), len(places)))
         for place, column in enumerate(places):
             values[:, place] = self.values(column)
             for row in np.flatnonzero(np.isinf(values[:, place]))[:1]:
                 cell = self.texts(column)[row][:40]
                 raise InputError(f"Line {self.lines[row]} of {self.name} has {cell!r} where a number should be.")
-            cells = "\n".join(self.distinct(column))
-            doubts.update(THOUSAND_OR_ONE.findall(cells))
-            marks.update(re.findall(r"([.,])\d[^.,\n]*$", THOUSAND_OR_ONE.sub("", cells), re.MULTILINE))
-        # Without other evidence a point is a decimal point, except between semicolons, which go with decimal commas.
-        decimal = marks or ({"."} if self.separator != ";" else set())
-        for cell in sorted(cell for cell in doubts if decimal != {cell[-4]}):
-            line = self.lines[np.any([self.texts(column) == cell for column in places], axis=0).argmax()]
-            raise InputError(
-                f"Line {line} of {self.name} has {cell}, "
-                f"whose {cell[-4]!r} may be a decimal mark or a thousands separator."
-            )
+        self._check_marks(places)
         return values
+
+    def _check_marks(self, columns: list[int]) -> None:
+        """1,011 may be a thousand or one, unless the other cells show which mark is the decimal one."""
+        for mark, other in (".,", ",."):
+            doubtful = np.any([self.matching(column, THOUSAND_OR_ONE.format(mark)) for column in columns], axis=0)
+            if not doubtful.any():
+                continue
+            # Without other evidence a point is a decimal point, except between semicolons, which go with commas.
+            is_decimal = self._shows(columns, mark) or (mark == "." and self.separator != ";")
+            if self._shows(columns, other) or not is_decimal:
+                row = self.rows(doubtful).rows(slice(1))
+                cell = next(row.texts(at)[0] for at in columns if row.matching(at, THOUSAND_OR_ONE.format(mark))[0])
+                raise InputError(
+                    f"Line {row.lines[0]} of {self.name} has {cell}, "
+                    f"whose {mark!r} may be a decimal mark or a thousands separator."
+                )
+
+    def _shows(self, columns: list[int], mark: str) -> bool:
+        decimal, doubtful = rf"[{mark}]\d[^.,]*$", THOUSAND_OR_ONE.format(mark)
+        return any((self.matching(column, decimal) & ~self.matching(column, doubtful)).any() for column in columns)
+
+    def matching(self, column: int, pattern: str) -> NDArray[np.bool_]:
+        return self._joined(map(_flags, _arrow("match_substring_regex", self.columns[column], pattern).chunks)) > 0
+
+    def _joined(self, chunks: Iterable[NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate([np.zeros(0, np.int32), *chunks])[self.kept]
+
+
+def _arrow(function: str, *arguments: Any) -> Any:
+    """Arrow's own allocator would keep what it frees from NumPy."""
+    import pyarrow.compute
+
+    return getattr(pyarrow.compute, function)(*arguments, memory_pool=pyarrow.system_memory_pool())
+
+
+def _flags(array: Any) -> NDArray[np.bool_]:
+    """Through DLPack, since `to_numpy` imports pandas."""
+    return np.from_dlpack(_arrow("cast", array, "uint8")) > 0
 
 
 def number(cell: str) -> float:
@@ -106,8 +147,8 @@ def text_of(name: str, data: bytes) -> str:
     return re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
 
 
-def read_table(name: str, text: str) -> Table:
-    text, printed = _unwrapped(text)
+def read_table(name: str, data: bytes) -> Table:
+    text, printed = _unwrapped(text_of(name, data))
     above, first = _top(name, text)
     separator = _separator(first)
     width, titles, skipped = len(_cells(first, separator)), list[str](), 0
@@ -126,13 +167,14 @@ def read_table(name: str, text: str) -> Table:
         titles += [""] * (width - len(titles))
     width = max(width, len(titles))
     limits.check(f"A row of {name}", width, MOST_COLUMNS, "values")
-    body = _evened(name, text, separator, width, skipped, titles)
-    lines, words, codes = _split(name, body, separator, width)
-    table = Table(name, titles, lines, words, codes, separator, printed)
-    if titles:
-        return table
-    used = slice(next((column for column in range(width) if any(table.distinct(column))), 0), None)
-    return replace(table, words=words[used], codes=codes[used])
+    # The line above the first is a comment too, so that every line starts with a line break.
+    text = "#\n" * (skipped + 1) + "".join(text.split("\n", skipped)[skipped:])
+    body = _evened(name, text, separator, width, titles).encode()
+    del text
+    columns, lines = _split(name, body, separator, width)
+    table = Table(name, titles, columns, np.arange(len(lines), dtype=np.int32), lines, separator, printed)
+    used = (column for column in range(width) if titles or table.matching(column, r"\S").any())
+    return replace(table, columns=columns[next(used, 0) :])
 
 
 def _unwrapped(text: str) -> tuple[str, bool]:
@@ -178,9 +220,8 @@ def _separator(line: str) -> str:
     return max(SEPARATORS, key=lambda mark: _count_numbers(line, mark))
 
 
-def _evened(name: str, text: str, separator: str, width: int, skipped: int, titles: list[str]) -> bytes:
+def _evened(name: str, text: str, separator: str, width: int, titles: list[str]) -> str:
     """The same lines, each either `width` cells or a lone #."""
-    text = "\n#" * skipped + "\n" + "".join(text.split("\n", skipped)[skipped:])
     if separator == " ":
         text = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]{2,}|\t", " ", text))
     elif '"' in text:
@@ -196,7 +237,7 @@ def _evened(name: str, text: str, separator: str, width: int, skipped: int, titl
         cells = _cells(line, separator if separator in line or titles else _separator(line))
         short_is_clear = (titles and separator != " ") or all(cell.lower() in MISSING for cell in cells)
         if len(cells) > width or (len(cells) < width and not short_is_clear):
-            where = f"Line {text.count(chr(10), 0, found.start()) + 1} of {name} has {len(cells)} values"
+            where = f"Line {text.count(chr(10), 0, found.end())} of {name} has {len(cells)} values"
             raise InputError(
                 f"{where} under {width} column names." if titles else f"{where}, but the first has {width}."
             )
@@ -206,33 +247,29 @@ def _evened(name: str, text: str, separator: str, width: int, skipped: int, titl
     mark = re.escape(separator)
     cell = rf'(?:"[^"\n]*+"|[^"\n{mark}])*+' if '"' in text else rf"[^\n{mark}]*+"
     regular = rf"(?! *{COMMENT}){mark.join([cell] * width)}$"
-    return re.sub(rf"(?m)\n(?!{regular})(.*)", even, text).encode()[1:] + b"\n"
+    return re.sub(rf"(?m)\n(?!{regular}|\Z)(.*)", even, text)
 
 
-def _split(
-    name: str, body: bytes, separator: str, width: int
-) -> tuple[NDArray[np.int64], list[Any], list[NDArray[np.int32]]]:
+def _split(name: str, body: bytes, separator: str, width: int) -> tuple[list[Any], NDArray[np.integer]]:
     import pyarrow as pa
     from pyarrow import csv as arrow
 
     skipped = []
 
     def skip_comment(row: Any) -> str:
-        skipped.append(row.number)
+        skipped.append(row.number - 1)
         return "skip" if row.text == "#" else "error"
 
     names = [str(column) for column in range(width)]
     try:
         table = arrow.read_csv(
             pa.py_buffer(body),
-            arrow.ReadOptions(column_names=names, use_threads=False),
+            arrow.ReadOptions(column_names=names, use_threads=False, block_size=2**18),
             arrow.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_comment),
-            arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+            arrow.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             pa.system_memory_pool(),
         )
     except pa.ArrowInvalid as error:
         where = f"Line {skipped[-1]} of {name}" if skipped else name
         raise InputError(f"{where} has a quotation mark out of place, or a cell that never ends.") from error
-    columns = [column.combine_chunks(pa.system_memory_pool()) for column in table.columns]
-    lines = np.delete(np.arange(1, len(table) + len(skipped) + 1), np.array(skipped, int) - 1)
-    return lines, [column.dictionary for column in columns], [np.from_dlpack(column.indices) for column in columns]
+    return table.columns, np.delete(np.arange(len(table) + len(skipped), dtype=np.int32), skipped)

@@ -13,7 +13,7 @@ from tracking.figures.shapes import Rect
 from tracking.geometry import Box
 from tracking.sequences import Sequence, SequenceId
 from tracking.sequences.annotations import AnnotatedObject, UnclearColumns
-from tracking.sequences.annotations.table import read_table, text_of
+from tracking.sequences.annotations.table import read_table
 from tracking.sequences.files import File, locate
 from tracking.sequences.layouts import offered_files
 from tracking.sequences.library.records import Incoming
@@ -118,7 +118,7 @@ def _is_table(files: list[File]) -> bool:
 
 def _pick_columns(file: File, whole: Sequence, columns: str | None) -> None:
     with problems():
-        table = read_table(file.name, text_of(file.name, file.read(limits.ANNOTATION_BYTES)))
+        table = read_table(file.name, file.read(limits.ANNOTATION_BYTES))
         column_picker(table, whole, columns, guarded("truth", lambda chosen: _change(**AFRESH | {"columns": chosen})))
 
 
