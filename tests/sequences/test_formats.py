@@ -71,10 +71,18 @@ READ = {
     "coco.json": (coco(TEXT_ORDER), PERFECT),
     "coco_part.json": (coco([0, 1, 2, 7], [0, 2, 7]), "=-=????=????"),
     "cvat_images.xml": (f"<annotations>{lines(CVAT_IMAGE, TEXT_ORDER)}</annotations>", PERFECT),
-    "voc.csv": (lines("shot{i}.jpg,160,120,a,{x},{y},{x+w},{y+h}", TEXT_ORDER, "filename,width,height,class,xmin,ymin,xmax,ymax"), PERFECT),
+    "voc.csv": (
+        lines(
+            "shot{i}.jpg,160,120,a,{x},{y},{x+w},{y+h}", TEXT_ORDER, "filename,width,height,class,xmin,ymin,xmax,ymax"
+        ),
+        PERFECT,
+    ),
     "paths.csv": (lines("C:\\\\clips\\\\shot{i}.JPG;{x};{y};{w};{h}", [11, 0], "Bild;x;y;w;h"), "=??????????="),
     "imagej.csv": (lines("{i+1},{x+w/2},{y+h/2},{x},{y},{w},{h}", header=" ,X,Y,BX,BY,Width,Height"), PERFECT),
-    "imagej_slices.txt": (lines("1\t{x}\t{y}\t{w}\t{h}\t{i+1}", [2, 5], " \tBX\tBY\tWidth\tHeight\tSlice"), "??=??=??????"),
+    "imagej_slices.txt": (
+        lines("1\t{x}\t{y}\t{w}\t{h}\t{i+1}", [2, 5], " \tBX\tBY\tWidth\tHeight\tSlice"),
+        "??=??=??????",
+    ),
     "late.csv": (lines("{i},{x},{y},{w},{h}", range(4, 12), "frame,x,y,w,h"), "????========"),
     "late_from_1.csv": (lines("{i+1},{x},{y},{w},{h}", range(4, 12), "frame,x,y,w,h"), "????========"),
     "sparse.csv": (lines("{i},{x},{y},{w},{h}", [0, 5], "frame,x,y,w,h") + "7,,,,\n", "=????=?-????"),
@@ -83,7 +91,7 @@ READ = {
     "numpy.txt": (lines("[np.int64({x}), np.int64({y}), np.int64({w}), np.int64({h})]"), PERFECT),
     "array.txt": (str(RIGHT.astype(float)), PERFECT),
     "list.json": (json.dumps(RIGHT.tolist(), indent=2), PERFECT),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", READ)

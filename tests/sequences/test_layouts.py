@@ -34,8 +34,8 @@ def png(value=0, box=(0, 0, 0, 0), mode="L"):
     return data.getvalue()
 
 
-def each(pattern, contents=(png(),) * 4, first=1):
-    return {pattern.format(number): content for number, content in enumerate(contents, first)}
+def each(pattern, contents=None, first=1):
+    return {pattern.format(number): content for number, content in enumerate(contents or [png()] * 4, first)}
 
 
 def write(folder, files):
@@ -54,7 +54,11 @@ UAV = {"anno/UAV123/a.txt": ROWS, "anno/UAV123/att/a.txt": "1,0,0,1,0,0,0,0,0,0,
 LASOT = {"a/groundtruth.txt": ROWS, "a/out_of_view.txt": "0,0,0,0", "att/a.txt": "1" + ",0" * 13, "a/nlp.txt": "a tile"}
 VOT = {"a/groundtruth.txt": FROM_0, "a/sequence": "", "a/size_change.tag": "0\n1\n", "a/occlusion.tag": "0\n0\n"}
 LAYOUTS = [
-    ("OTB", ["Fast motion", "Occlusion"], each("a/img/{}.png") | {"a/groundtruth_rect.txt": ROWS, "a/attrs.txt": "OCC, FM"}),
+    (
+        "OTB",
+        ["Fast motion", "Occlusion"],
+        each("a/img/{}.png") | {"a/groundtruth_rect.txt": ROWS, "a/attrs.txt": "OCC, FM"},
+    ),
     ("UAV123", ["Fast motion", "Scale variation"], each("data_seq/UAV123/a/{:06}.png") | UAV),
     ("LaSOT", ["Illumination variation"], each("a/img/{}.png") | LASOT),
     ("VOT", ["Size change"], each("a/color/{}.png") | VOT),
@@ -67,7 +71,7 @@ LAYOUTS = [
     ("", [], each("a/images/{}.png") | each("a/labels/{}.txt", YOLO) | {"a/labels/classes.txt": "tile"}),
     ("", [], each("images/a/{}.png") | each("labels/a/{}.txt", YOLO)),
     ("", [], each("a/{}.png") | each("a/{}.txt", YOLO)),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("dataset", "attributes", "files"), LAYOUTS)
