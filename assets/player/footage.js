@@ -5,7 +5,8 @@ import { clamp, element } from "./common.js";
 
 const POLL_MS = 300;
 const SHARPEN_MS = 200;
-const [TRIES, RETRY_MS] = [100, 50];
+const SILENCE_MS = 100;
+const [TRIES, RETRY_MS] = [500, 16];
 const STAMP = { rows: 16, bits: 20, plain: 7, inverse: 13 }; // As tracking/exports/playable.py writes it.
 const CANNOT_PLAY = "This browser cannot play the clip's H.264 video.";
 const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -95,9 +96,7 @@ export class Footage {
       if (response?.status === 200) break;
       await delay(response?.status === 204 ? POLL_MS : 10 * POLL_MS);
     }
-    await null; // A failure is reported only once the player holds this footage.
     if (this.closed) return;
-    if (!video.requestVideoFrameCallback) return this.#fail();
     video.onloadedmetadata = () => {
       this.ready = true;
       this.#seekVideo();
@@ -112,13 +111,28 @@ export class Footage {
       if (this.playing) this.onEnd();
     };
     video.onerror = () => this.#fail();
-    const watch = () => {
-      this.#takeVideoFrame();
-      this.watching = video.requestVideoFrameCallback(watch);
-    };
-    video.cancelVideoFrameCallback(this.watching ?? 0);
-    this.watching = video.requestVideoFrameCallback(watch);
+    video.onplaying = () => this.#watch();
     video.src = clip.video;
+  }
+
+  /** Take each new picture while the video plays. Where the browser announces none, look at every repaint. */
+  async #watch() {
+    if (this.watching) return;
+    this.watching = true;
+    const { video } = this;
+    let announced = -Infinity;
+    const hear = (now) => {
+      announced = now;
+      this.#takeVideoFrame();
+      request = video.requestVideoFrameCallback(hear);
+    };
+    let request = video.requestVideoFrameCallback?.(hear);
+    while (this.playing && this.ready) {
+      const now = await new Promise(requestAnimationFrame);
+      if (now - announced > SILENCE_MS) this.#takeVideoFrame();
+    }
+    video.cancelVideoFrameCallback?.(request);
+    this.watching = false;
   }
 
   /** A video that has played was cleared from the cache, and is made again. Meanwhile, or else, stills carry on. */

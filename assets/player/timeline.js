@@ -102,7 +102,7 @@ export class Timeline {
         band(first, last, floor + 1, LANE - 1, PALETTE.statuses[status]);
         keys.set(status, [PALETTE.statuses[status], "band"]);
       }
-      for (const name of ["paused", "update", "update rejected", "drift", "recovery"]) {
+      for (const name of spec.events ? ["paused", "update", "update rejected", "drift", "recovery"] : []) {
         for (const frame of runs[0].events[name] ?? []) {
           const half = name === "paused" ? 0 : Math.max(0.5 - this.count / this.width, 0);
           band(frame + half, frame - half, floor + LANE + 1, LANE + 1, PALETTE.events[name]);

@@ -96,6 +96,7 @@ def player_spec(
         ],
         "marks": [mark.to_json() for mark in marks],
         "overlays": DEFAULT_OVERLAYS,
+        "events": True,
         "shapes": [],
         "legends": [],
         "layers": [],

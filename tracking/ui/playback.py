@@ -29,7 +29,9 @@ def player(
     *,
     key: str = "player",
     labels: Iterable[str] | None = None,
+    colors: Iterable[str] = (),
     marks: Iterable[Mark] = (),
+    events: bool = True,
     shapes: Iterable[Shape] = (),
     legends: Iterable[tuple[str, ColorBar | None]] = (),
     layers: Iterable[Layer] = (),
@@ -46,6 +48,7 @@ def player(
 ) -> None:
     """Play a sequence, or runs on one sequence.
 
+    `events` puts a run's updates and alarms on the timeline.
     `shapes` and their `legends` belong to the current frame, and `layers` to every frame. With `on_box` the user can
     draw a box, or edit `box`, which lies on `box_frame` (the current one by default). While `correcting`, the user
     edits the path of the sequence's target instead. A player that does not `follow` the current frame has a cursor of
@@ -56,11 +59,14 @@ def player(
     frame, cue = min(state.frame(), len(sequence) - 1) if follow else 0, state.cue()
 
     spec = player_spec(sequence, runs, map(_track_address, runs), labels, marks)
+    for run, color in zip(spec["runs"], colors, strict=False):
+        run["color"] = color
     identity = sequence.fingerprint, sequence.fps, sequence.reader.source
     clip = publish("clip", identity, lambda: sequence, CLIP_WEIGHT)[0]
     spec["clip"] |= {"video": f"{clip}/video", "stills": clip}
     spec |= {
         "truth": None if sequence.truth is None else _boxes_address(sequence.truth),
+        "events": events,
         "shapes": [shape.to_json() for shape in shapes],
         "legends": [_legend(label, bar) for label, bar in legends],
         "layers": [_layer_spec(layer, len(sequence)) for layer in layers],
