@@ -167,16 +167,14 @@ export class Footage {
     const { video } = this;
     if (!this.ready || this.closed || video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return null;
     const image = this.canvases.find((canvas) => canvas !== this.picture?.image);
-    const stamp = capture(video, image);
-    const bare = stamp === null && !this.clip.stills; // A report's video has no stamp yet.
-    const frame = bare ? Math.min(Math.floor(video.currentTime * this.clip.fps), this.clip.count - 1) : stamp;
+    const frame = capture(video, image);
     if (frame === null) return null;
     this.decoded = true;
     clearTimeout(this.sharpening);
     if (!this.playing) this.sharpening = setTimeout(() => this.#sharpen(this.shown), SHARPEN_MS);
     if (frame === this.shown || (!this.playing && frame !== this.sought)) return frame;
     if (this.playing && !this.deferred && !video.seeking) this.wanted = frame;
-    this.#present({ image, width: image.width, height: image.height - STAMP.rows * !bare }, frame);
+    this.#present({ image, width: image.width, height: image.height - STAMP.rows }, frame);
     return frame;
   }
 
