@@ -115,11 +115,11 @@ def test_absence_flags_can_be_uploaded_beside_the_boxes(video):
 
 
 def test_the_id_holds_the_object_the_alignment_and_the_range(video):
-    rows = "".join(f"{frame},{key},{key},1,5,5\n" for frame in range(6) for key in (7, 8))
+    rows = "".join(f"{frame},{key},{key},1,5,5\n" for frame in range(2, 8) for key in (7, 8))
     library = Library("ann")
     [entry] = library.add([video, ("a.csv", io.BytesIO(f"frame,id,x,y,w,h\n{rows}".encode()))])
     assert "2 objects" in library.open(entry.id).notes[0]
-    assert "12 frames, but its ground truth has 6 rows" in library.open(f"{entry.id}@target=8").notes[0]
+    assert "could count from 0 or from 1" in library.open(f"{entry.id}@target=8").notes[0]
     assert library.open(f"{entry.id}@target=8").truth is None
     chosen = f"{entry.id}@target=8,first=3,start=4"
     sequence = library.open(chosen)

@@ -17,7 +17,7 @@ from PIL import Image, ImageOps
 from tracking import limits
 from tracking.errors import InputError
 from tracking.geometry import Frame
-from tracking.sequences.base import DEFAULT_FPS, Reader, digest_of
+from tracking.sequences.reader import DEFAULT_FPS, Reader, digest_of
 from tracking.sequences.derived import remembered
 from tracking.sequences.files import File
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from tracking.geometry import Frame
-from tracking.sequences.base import Reader
+from tracking.sequences.reader import Reader
 from tracking.sequences.derived import remembered
 from tracking.sequences.sources import Clip
 

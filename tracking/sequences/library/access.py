@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from tracking.errors import InputError
 from tracking.geometry import Box
 from tracking.sequences.annotations.objects import AnnotatedObject
-from tracking.sequences.base import Sequence, digest_of
+from tracking.sequences.base import Sequence
 from tracking.sequences.files import File, locate
 from tracking.sequences.library import data, uploads
 from tracking.sequences.library.cast import Cast, Place
@@ -22,6 +22,7 @@ from tracking.sequences.library.ids import SequenceId
 from tracking.sequences.library.notes import Notes, owner_folder
 from tracking.sequences.library.records import Incoming, saving
 from tracking.sequences.library.targets import Target
+from tracking.sequences.reader import digest_of
 from tracking.sequences.sources import Clip, open_reader
 from tracking.sequences.thumbnails import cover
 
@@ -64,7 +65,8 @@ class Library:
 
     def objects(self, id: str) -> list[AnnotatedObject]:
         """What the sequence's files of ground truth hold."""
-        return self._place(SequenceId.parse(id)).objects()
+        key = SequenceId.parse(id)
+        return self._place(key).objects(key.columns)
 
     def truth_files(self, id: str) -> list[File]:
         return self._place(SequenceId.parse(id)).truth_files()
@@ -125,7 +127,8 @@ class Library:
 
     def attach_truth(self, id: str, files: Iterable[Incoming]) -> None:
         """Use these files as a sequence's ground truth, for this user."""
-        self._place(SequenceId.parse(id)).notes[0].attach(files)
+        place = self._place(SequenceId.parse(id))
+        place.notes[0].attach(files, place.sequence)
 
     def targets(self, id: str) -> list[Target]:
         """The clip's targets: a file's objects, or else its one own target, and then those that were added."""

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,8 +14,9 @@ from numpy.typing import ArrayLike
 from tracking import limits
 from tracking.errors import InputError
 from tracking.geometry import start_box
+from tracking.sequences.annotations import UnclearColumns
 from tracking.sequences.annotations.objects import AnnotatedObject, choose
-from tracking.sequences.base import Reader, Sequence, clean_boxes
+from tracking.sequences.base import Sequence, clean_boxes
 from tracking.sequences.files import File, locate
 from tracking.sequences.library.drawings import Drawing, Edit, Keys
 from tracking.sequences.library.ids import SequenceId
@@ -22,6 +24,7 @@ from tracking.sequences.library.notes import Notes
 from tracking.sequences.library.paths import SURE, UNSURE, KeptPath
 from tracking.sequences.library.targets import COLORS, Target
 from tracking.sequences.library.uploads import Upload
+from tracking.sequences.reader import Reader
 from tracking.sequences.sources import Clip, open_reader
 from tracking.sequences.truth import (
     aligned,
@@ -52,8 +55,14 @@ class Place:
             files = [locate(self.upload.files / name) for name in self.upload.truth]
         return files or (truth_files(self.clip) if self.clip else [])
 
-    def objects(self) -> list[AnnotatedObject]:
-        return objects_in(self.truth_files())
+    @cached_property
+    def sequence(self) -> Sequence:
+        """All the frames, with no truth but a scene's own."""
+        sequence = Sequence(self.clip.reader() if self.clip else open_reader(self.source))
+        return sequence.changed(name=self.name or sequence.name)
+
+    def objects(self, columns: str | None) -> list[AnnotatedObject]:
+        return objects_in(self.truth_files(), self.sequence, columns)
 
     def drawings(self) -> dict[str | None, Drawing]:
         return {target: drawing for notes in self.notes[::-1] for target, drawing in notes.drawings().items()}
@@ -73,8 +82,12 @@ class Cast:
 
     def chosen(self) -> Target:
         """The target that the id names."""
-        only = len(self._objects) == 1 and self._key.target in self._objects
-        return self._target(None if only else self._key.target, self._place.drawings())
+        target, drawings = self._key.target, self._place.drawings()
+        if target is not None and target not in drawings:
+            with suppress(InputError):  # A label may stand for an object's id, and the only object needs none.
+                found = choose("It", list(self._objects.values()), target)
+                target = found.id if len(self._objects) > 1 else None
+        return self._target(target, drawings)
 
     def add(self, name: str) -> str:
         with self._notes.locked():
@@ -99,7 +112,7 @@ class Cast:
         self.change(lambda drawing: Drawing(drawing.target, drawing.name, added=drawing.added, removed=True))
 
     def set_keys(self, keys: Mapping[int, Iterable[float] | None]) -> None:
-        clip, checked = self._clip, {}
+        clip, checked = self._place.sequence, {}
         for frame, box in keys.items():
             if frame not in range(len(clip)):
                 raise InputError(f"{clip.name} has frames 0 to {len(clip) - 1}, not {frame}.")
@@ -127,24 +140,30 @@ class Cast:
 
     def keep(self, anchors: Keys, boxes: ArrayLike, sure: ArrayLike, review: Iterable[int], start: int) -> None:
         rows = clean_boxes(boxes)
-        made = replace(KeptPath.empty(len(self._clip)), anchors=anchors, review=tuple(map(int, review)))
+        made = replace(KeptPath.empty(len(self._place.sequence)), anchors=anchors, review=tuple(map(int, review)))
         made.boxes[start : start + len(rows)] = rows
         made.states[start : start + len(rows)] = np.where(sure, SURE, UNSURE)
         with self._notes.locked():
             target = self.chosen()
-            self._notes.keep(target.drawing.target, self._clip.reader, target.path.updated(made.under(target.anchors)))
-
-    @cached_property
-    def _clip(self) -> Sequence:
-        place = self._place
-        sequence = Sequence(place.clip.reader() if place.clip else open_reader(place.source))
-        return sequence.changed(name=place.name or sequence.name)
+            self._notes.keep(
+                target.drawing.target, self._place.sequence.reader, target.path.updated(made.under(target.anchors))
+            )
 
     @cached_property
     def _objects(self) -> dict[str | None, AnnotatedObject]:
         with suppress(InputError):  # The target's notes give the cause.
-            return {found.id: found for found in self._place.objects()}
+            return {found.id: found for found in self._place.objects(self._key.columns)}
         return {}
+
+    @cached_property
+    def _names(self) -> dict[str | None, str]:
+        """A file's labels, with the id where a label does not tell its objects apart."""
+        counts = Counter(found.label for found in self._objects.values())
+        names = {
+            target: found.label if found.label and counts[found.label] == 1 else f"{found.label or 'Object'} {target}"
+            for target, found in self._objects.items()
+        }
+        return names if len(names) > 1 else {None: next(iter(counts), "")}
 
     def _order(self, drawings: Mapping[str | None, Drawing]) -> list[str | None]:
         given = list(self._objects) if len(self._objects) > 1 else [None]
@@ -153,7 +172,7 @@ class Cast:
 
     def _target(self, target: str | None, drawings: Mapping[str | None, Drawing]) -> Target:
         drawing, found = drawings.get(target) or Drawing(target), self._objects.get(target)
-        name = drawing.name or (f"{found.label or 'Object'} {found.id}" if found else "Target")
+        name = drawing.name or self._names.get(target) or "Target"
         color = drawing.color or COLORS[list(self._objects).index(target) % len(COLORS) if found else 0]
         given, path = partial(self._given, drawing), partial(self._place.path, target)
         return Target(self._id(target), name, color, drawing, given, path)
@@ -163,15 +182,17 @@ class Cast:
 
     def _given(self, drawing: Drawing) -> tuple[Sequence, range]:
         """Ground truth that still needs a choice or a repair is left out, and a note says so."""
-        sequence, notes = self._clip, [_removal(drawing)] * drawing.removed
+        sequence, notes = self._place.sequence, [_removal(drawing)] * drawing.removed
         if drawing.added:
             sequence = sequence.with_truth(None).changed(name=f"{sequence.name}.{drawing.name}")
         else:
             try:
-                if objects := self._place.objects():
+                if objects := self._place.objects(self._key.columns):
                     return _with_object(sequence, objects, self._key.changed(target=drawing.target))
                 if drawing.target is not None:
                     sequence = sequence.with_truth(None)
+            except UnclearColumns as error:
+                notes.append(f"The ground truth is not in use. {error.doubt} Choose its columns on the Sequences page.")
             except InputError as error:
                 notes.append(f"The ground truth is not in use. {error}")
         return sequence.changed(notes=(*sequence.notes, *notes)), range(len(sequence))
@@ -185,7 +206,7 @@ def _with_object(sequence: Sequence, objects: list[AnnotatedObject], key: Sequen
     if key.first is None and known_first_frame(sequence, found) is None:
         raise InputError(f"{counts_differ(sequence, found)} Align them on the Sequences page.")
     sequence, span = aligned(sequence, found, key.first, key.origin)
-    name = f"{sequence.name}.{found.id}" if objects[1:] else sequence.name
+    name = found.title(sequence.name, len(objects) > 1)
     return sequence.changed(name=name), from_first_appearance(sequence, span)
 
 

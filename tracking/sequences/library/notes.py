@@ -3,17 +3,19 @@
 import secrets
 import shutil
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tracking.geometry import Box
-from tracking.sequences.base import Reader, digest_of
+from tracking.sequences.annotations import UnclearColumns
+from tracking.sequences.base import Sequence
 from tracking.sequences.files import DiskFile, File
 from tracking.sequences.library.drawings import Drawing
 from tracking.sequences.library.paths import KeptPath
 from tracking.sequences.library.records import Incoming, locked, read_record, write_files, write_record
+from tracking.sequences.reader import Reader, digest_of
 from tracking.sequences.truth import objects_in
 from tracking.storage import library_folder
 
@@ -45,12 +47,13 @@ class Notes:
     def attached(self) -> list[File]:
         return [DiskFile(self.folder / name) for name in read_record(self.folder / "attached.json").get("files", [])]
 
-    def attach(self, files: Iterable[Incoming]) -> None:
+    def attach(self, files: Iterable[Incoming], sequence: Sequence) -> None:
         """Files that cannot be read as ground truth leave the earlier ones in place."""
         folder, earlier = self.folder / secrets.token_hex(4), self.attached()
         try:
             paths = [folder / name for name in write_files(folder, files)]
-            objects_in([DiskFile(path) for path in paths])
+            with suppress(UnclearColumns):  # Its user will say what they are.
+                objects_in([DiskFile(path) for path in paths], sequence)
             names = [path.relative_to(self.folder).as_posix() for path in paths]
             write_record(self.folder / "attached.json", subject=self.subject, files=names)
         except BaseException:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.geometry import Box, Boxes
-from tracking.sequences.base import Reader, Sequence
+from tracking.sequences.base import Sequence
 from tracking.sequences.library.drawings import Drawing, Keys
 from tracking.sequences.library.paths import PENDING, SURE, KeptPath
+from tracking.sequences.reader import Reader
 
 COLORS = ("#00B386", "#56B4E9", "#CC79A7", "#F2E45C", "#8F7BFF", "#D55E00", "#9AA5B8", "#A0785A")
 """The first is that of ground truth everywhere else."""

@@ -6,7 +6,8 @@ and each is stamped with its number, which the decoder hands on to the frame.
 
 import itertools
 import os
-from collections.abc import Callable, Generator, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 import av
@@ -52,17 +53,22 @@ def packets_of(container: InputContainer, *streams: VideoStream) -> Iterator[Any
 
 
 class Decoder:
-    def __init__(self, file: File, packet_count: int) -> None:
-        """Only the first `packet_count` packets are whole."""
-        self._file, self._packet_count = file, packet_count
-        self.failures = 0
+    def __init__(
+        self, file: File, packet_count: int, palettes: Sequence[int] = (), threads: int = MOST_THREADS
+    ) -> None:
+        """Only the first `packet_count` packets are whole. `palettes` are those that bring new colours."""
+        self._file, self._packet_count, self._palettes = file, packet_count, palettes
+        self._threads = threads
+        self._palette: Any = None
+        self.damaged: list[int] = []
+        """The packets at which decoding went wrong. Only with one thread is the list exact."""
         self._open()
 
     def _open(self) -> None:
         self._container, self._stream = open_video(self._file)
         self._codec = self._stream.codec_context
         self._codec.thread_type = "AUTO"
-        self._codec.thread_count = min((os.cpu_count() or 1) + 1, MOST_THREADS)
+        self._codec.thread_count = min((os.cpu_count() or 1) + 1, self._threads)
         self._codec.options = {"max_pixels": str(limits.PIXELS)}
         self._packets = packets_of(self._container, self._stream)
         self.next_packet = 0
@@ -71,9 +77,13 @@ class Decoder:
         self._packets = iter(())
         self._container.close()
 
-    def seek(self, number: int, position: int, size: int, times: list[int]) -> None:
-        """Go to a key packet, which is recognised by its place in the file. It lies at or after one of `times`."""
-        for time in times if number and position >= 0 else []:
+    def seek(self, keys: list[list[int]], key: int) -> None:
+        """Go to one of an index's key packets, which is recognised by its place in the file."""
+        _, number, position, size, stamp = keys[key]
+        if earlier := bisect_right(self._palettes, number):
+            self._skip_to(self._palettes[earlier - 1])
+            self._palette = next(self._packets).get_sidedata("palette")
+        for time in (stamp, keys[max(key - 2, 0)][-1]) if number and position >= 0 else ():
             try:
                 self._container.seek(time, stream=self._stream)
             except av.FFmpegError:
@@ -85,6 +95,9 @@ class Decoder:
                     return
                 if (packet.pos or 0) > position:
                     break
+        self._skip_to(number)
+
+    def _skip_to(self, number: int) -> None:
         self.close()
         self._open()
         self._packets, self.next_packet = itertools.islice(self._packets, number, None), number
@@ -96,6 +109,9 @@ class Decoder:
         """
         for packet in itertools.islice(self._packets, self._packet_count - self.next_packet):
             packet.pts = packet.dts = self.next_packet
+            if self._palette is not None:
+                packet.set_sidedata(self._palette)
+                self._palette = None
             if self._codec.name == "h264":
                 self._codec.skip_frame = "DEFAULT" if wanted(self.next_packet) else "NONREF"
             self.next_packet += 1
@@ -104,7 +120,9 @@ class Decoder:
 
     def _decode(self, packet: Any) -> list[VideoFrame]:
         try:
-            return self._codec.decode(packet)
+            frames = self._codec.decode(packet)
         except av.FFmpegError:
-            self.failures += 1
+            self.damaged.append(self.next_packet - 1)
             return []
+        self.damaged += [frame.pts for frame in frames if frame.is_corrupt and frame.pts is not None]
+        return frames

@@ -3,17 +3,20 @@
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 import cv2
 import numpy as np
 from av.video.frame import VideoFrame
-from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
 
 from tracking import limits
 from tracking.errors import InputError
 from tracking.geometry import Frame
-from tracking.sequences.base import Reader
 from tracking.sequences.files import File
+from tracking.sequences.freshness import unchanged
+from tracking.sequences.reader import Reader
+from tracking.sequences.video.color import Converter
 from tracking.sequences.video.decoder import Decoder
 from tracking.sequences.video.index import VideoIndex, index_of
 
@@ -33,14 +36,15 @@ class Cursor:
     """A decoder and its place in the video."""
 
     def __init__(self, file: File, index: VideoIndex, frame_of: dict[int, int]) -> None:
-        self._decoder, self._index, self._frame_of = Decoder(file, index.packet_count), index, frame_of
+        self._index, self._frame_of = index, frame_of
+        self._decoder = Decoder(file, index.packet_count, index.palettes)
         self._frames = self._decoder.frames(self._wanted)
         self._first_wanted = 0
         self.next_frame = 0
 
     def seek(self, key: int) -> None:
-        self.next_frame, number, position, size, time = self._index.keys[key]
-        self._decoder.seek(number, position, size, [time, self._index.keys[max(key - 2, 0)][-1]])
+        self.next_frame = self._index.keys[key][0]
+        self._decoder.seek(self._index.keys, key)
         self._frames = self._decoder.frames(self._wanted)
 
     def advance(self, target: int) -> Iterator[tuple[int, VideoFrame]]:
@@ -69,16 +73,17 @@ class VideoReader(Reader):
     """Shows frames as a player does: upright, with square pixels."""
 
     def __init__(self, source: str, name: str, file: File) -> None:
-        self._file, self._index = file, index_of(file)
-        self._frame_of = {number: frame for frame, number in enumerate(self._index.packets)}
+        self._file, self._stamp, self._index = file, file.stamp, index_of(file)
+        self._frame_of = {number: frame for frame, number in reversed(list(enumerate(self._index.packets)))}
         self._key_frames = [key[0] for key in self._index.keys]
-        self._lock, self._reformatter = threading.Lock(), VideoReformatter()
+        self._lock = threading.Lock()
         self._cursors: list[Cursor] = []
         self._recent: dict[int, VideoFrame] = {}
 
         (width, height), aspect, notes = self._index.stored_size, self._index.pixel_aspect, self._index.notes
         self._scaled = round(width * max(aspect, 1)), round(height / min(aspect, 1))
         limits.check(f"A frame of {file.name}", self._scaled[0] * self._scaled[1], limits.PIXELS, "pixels")
+        self._convert = Converter(self._scaled)
         self._capacity = min(max(RECENT_BYTES * 2 // (3 * width * height), 1), 4 * LOOK_BACK)
         turn = 1 if self._index.matrix[0] else -1
         size, stretch = self._scaled, (self._scaled[0] / width, self._scaled[1] / height)
@@ -95,13 +100,15 @@ class VideoReader(Reader):
             stretch=(stretch[::turn][0], stretch[::turn][1]),
         )
 
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        return np.array(self._index.times)
+
     def read(self, index: int) -> Frame:
-        with self._lock:
+        index = self._frame_of[self._index.packets[index]]
+        with self._lock, unchanged(self._file, self._stamp):
             self._wake()
-            frame = self._recent.get(index) or self._decode(index)
-            pixels: np.ndarray = self._reformatter.reformat(frame, *self._scaled, "rgb24", threads=1).to_ndarray()
-            if frame.format.name == "rgb24":
-                pixels = pixels.copy()
+            pixels: np.ndarray = self._convert(self._recent.get(index) or self._decode(index))
         a, b, c, d = self._index.matrix
         if not a:
             pixels = cv2.transpose(pixels)

@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tracking import limits
-from tracking.sequences.base import digest_of
+from tracking.sequences.reader import digest_of
 from tracking.storage import library_folder
 
 LARGE_BYTES = 32 * limits.MEGABYTE
