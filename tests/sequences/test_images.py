@@ -163,6 +163,8 @@ def test_changed_pixels_are_never_served_under_the_old_fingerprint(tmp_path):
     assert open_sequence(tmp_path).fingerprint != before.fingerprint
     with pytest.raises(InputError, match="have changed"):
         before.ref.open()
+    with pytest.raises(InputError, match=r"6\.bmp has changed since it was opened"):
+        list(before)
 
 
 def test_a_damaged_index_is_made_again(tmp_path):

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from tracking.geometry import Frame
-from tracking.sequences.reader import Reader
 from tracking.sequences.derived import remembered
+from tracking.sequences.reader import Reader
 from tracking.sequences.sources import Clip
 
 SIZE = (384, 216)
