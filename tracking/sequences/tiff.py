@@ -43,7 +43,7 @@ class Tiff:
             pages = [page.aspage() for page in file.pages]
             self._layouts = [Layout(page, None, np.zeros((1, 1), int)) for page in pages if not page.is_reduced]
         if self._is_cut_short():
-            raise EOFError(name)
+            raise ValueError(f"{name} is cut short.")
         self.channels = self._layouts[0].planes.shape[1]
 
     def headers(self) -> list[tuple[tuple[int, int], bool]]:
