@@ -137,7 +137,7 @@ def test_exported_boxes_read_back_unchanged(run, tmp_path, layout):
 def test_an_export_never_replaces_the_clip_that_was_tracked(run, tmp_path):
     export_video(run, clip := tmp_path / "clip.mp4", BARE)
     original = clip.read_bytes()
-    with pytest.raises(tracking.InputError, match="is the clip that was tracked"):
+    with pytest.raises(tracking.InputError, match="is one of the inputs"):
         export_video(import_result(tracking.open_sequence(clip), run.boxes), clip)
     assert clip.read_bytes() == original
 

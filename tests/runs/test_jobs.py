@@ -11,6 +11,7 @@ from tracking import InputError
 from tracking.runs import Recipe, cache, cached_run, run_job, start_run
 from tracking.runs.job import Job
 from tracking.runs.pool import Pool
+from tracking.runs.warmup import COMPILED
 
 
 @pytest.fixture(scope="module")
@@ -18,8 +19,7 @@ def pool():
     """Two workers."""
     pool = Pool(cores=1)
     yield pool
-    for worker in list(pool.workers):
-        worker.process.stdin.close()
+    pool.stop()
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_a_job_whose_worker_dies_is_tried_once_more(pool, tmp_path):
 
 def test_idle_workers_load_the_trackers_before_anyone_asks(pool):
     pool.warm_up()
-    until(lambda: not any(worker.cold or worker.job for worker in pool.workers), 300)
+    until(lambda: not any(len(worker.warmed) < len(COMPILED) or worker.job for worker in pool.workers), 300)
     assert pool.submit("me", Job(chores.has_imported, ("tracking.trackers.wmil.tracker",))).result(60)
 
 

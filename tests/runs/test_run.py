@@ -193,8 +193,9 @@ def test_an_imported_result_is_a_run_with_no_internals(clip, tmp_path):
     assert run.inspect(3).box == tuple(clip.truth[3])
     with pytest.raises(InputError, match="cannot be run or forked"):
         run.fork(3)
+    np.testing.assert_array_equal(import_result(clip.trim(10, 20), tmp_path / "VTD.txt").boxes, clip.truth[10:20])
     with pytest.raises(InputError, match=r"has 50 rows, but .* has 10 frames"):
-        import_result(clip.trim(0, 10), tmp_path / "VTD.txt")
+        import_result(clip.trim(0, 10), clip.truth)
 
 
 def test_blas_keeps_one_thread_until_the_last_user_leaves():

@@ -7,7 +7,8 @@ import pytest
 import tracking
 from tracking import InputError
 from tracking.runs import History, Intervention, Recipe, import_result, run_recipe
-from tracking.runs.sharing import python_lines, read_recipe_file, recipe_file
+from tracking.runs.script import python_lines
+from tracking.runs.sharing import read_recipe_file, recipe_file
 
 SCENE = "scene:frames=30,resolution=180"
 FROZEN = Path(__file__).with_name("format-1")
@@ -25,7 +26,7 @@ def test_the_first_history_format_still_opens():
     (history.folder / stored.name).write_bytes(stored.read_bytes())
     [item] = history.list()
     assert history.folder.name == "25bf8e1a2393f1108d37029b3df55932"
-    assert (item.sequence_id, item.recipe.key) == (SCENE, stored.stem)
+    assert (item.sequence_id, item.key) == (SCENE, stored.stem)
     assert (item.recipe.box, item.recipe.seed, item.recipe.changes) == ((100, 40, 30, 60), 2, (("particles", 50),))
     assert item.recipe.interventions == (
         Intervention(5, (("learning", False),), until=9),
@@ -71,9 +72,9 @@ def test_a_recipe_file_holds_no_path_and_opens_beside_its_clip(clip, folder):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ({"format": 2}, "newer TrackLens"),
+        ({"format": 3}, "newer TrackLens"),
         ({"kind": "other"}, "not a TrackLens recipe"),
-        ({"changes": {"particles": -1}}, "particles must be between"),
+        ({"box": [0, 0, -4, 4]}, "too small"),
         ({"interventions": [{"frame": 999}]}, "no frame 999"),
         ({"interventions": 3}, "damaged"),
         ({"tracker": "magic"}, "no tracker 'magic'"),

@@ -6,6 +6,7 @@ It imports the library only inside `run`, so that `--help` is instant.
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from typing import Any, NoReturn
@@ -56,10 +57,14 @@ def parser() -> Parser:
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its code page may lack the papers' symbols, or a clip's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
     if plugins := [os.path.abspath(path) for path in getattr(arguments, "plugin", [])]:  # noqa: PTH100
         os.environ["TRACKLENS_TRACKERS"] = os.pathsep.join([os.environ.get("TRACKLENS_TRACKERS", ""), *plugins])
     try:
+        if plugins:
+            importlib.import_module("tracking.trackers.registry").entries()  # Reports a file that does not load.
         arguments.run(arguments)
     except InputError as error:
         print(error, file=sys.stderr)

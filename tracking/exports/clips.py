@@ -3,12 +3,12 @@
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import cv2
 
 from tracking.errors import InputError
+from tracking.exports.outputs import saving
 from tracking.exports.overlays import Composer, Overlays
 from tracking.exports.video import write_mp4
 from tracking.geometry import Frame
@@ -41,9 +41,6 @@ def export_video(
         raise InputError(f"A video's name must end in .mp4 or .gif, unlike {path.name!r}.")
     composer = Composer(runs, overlays, LONGEST_SIDES[suffix] if longest_side is None else longest_side)
     sequence = composer.sequence
-    with suppress(OSError):  # Either may be no file at all.
-        if path.samefile(sequence.reader.source):
-            raise InputError(f"{path.name} is the clip that was tracked. Give the export another name.")
     step = math.ceil(sequence.fps / GIF_RATE) if suffix == ".gif" else 1
     indices = range(start, start + len(sequence.trim(start, stop)), step)
 
@@ -53,15 +50,15 @@ def export_video(
             if progress:
                 progress(done, len(indices))
 
-    if suffix == ".mp4":
-        write_mp4(pictures(), path, sequence.fps, crf=21)
-    else:
-        from tracking.exports.gif import write_gif
+    with saving(path, [run.sequence for run in composer.runs]) as draft:
+        if suffix == ".mp4":
+            write_mp4(pictures(), draft, sequence.fps, crf=21)
+        else:
+            from tracking.exports.gif import write_gif
 
-        sampled = indices[:: math.ceil(len(indices) / _PALETTE_SAMPLES)]
-        write_gif(
-            pictures(), path, sequence.fps / step, [composer.picture(index, sequence[index]) for index in sampled]
-        )
+            sampled = indices[:: math.ceil(len(indices) / _PALETTE_SAMPLES)]
+            samples = [composer.picture(index, sequence[index]) for index in sampled]
+            write_gif(pictures(), draft, sequence.fps / step, samples)
 
 
 def export_frame(

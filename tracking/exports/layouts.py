@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from tracking.analysis.sweeps import distinct
 from tracking.errors import InputError
+from tracking.exports.outputs import check_output, saving
 from tracking.exports.results import boxes_text
 from tracking.runs.run import Run
 from tracking.sequences import spreadsheet_text
-from tracking.storage import atomic
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,8 +56,14 @@ def result_files(runs: Iterable[Run], layout: str = "otb") -> Iterator[tuple[str
 
 
 def save_results(runs: Iterable[Run], folder: str | os.PathLike[str], layout: str = "otb") -> None:
-    for name, text in result_files(runs, layout):
-        with atomic(Path(folder) / name) as draft:
+    runs = list(runs)
+    files = {Path(folder) / name: text for name, text in result_files(runs, layout)}
+    sequences = {(run.sequence.reader.source, run.sequence.truth_paths): run.sequence for run in runs}
+    for path in files:
+        named = [sequence for sequence in sequences.values() if path.stem.startswith(_safe(sequence.name))]
+        check_output(path, named, run_csv=layout == "csv")
+    for path, text in files.items():
+        with saving(path, []) as draft:
             draft.write_text(text, "utf-8")
 
 
@@ -67,10 +73,14 @@ def _times(runs: list[Run]) -> str:
     return "".join(",".join(f"{seconds:.8f}" for seconds in row) + "\n" for row in rows)
 
 
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name)[:LONGEST_NAME].strip("._") or "unnamed"
+
+
 def _file_names(keys: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     """A safe and different file name for each key, made from its first part."""
     unique = list(dict.fromkeys(keys))
-    names = [re.sub(r"[^\w.-]+", "_", key[0])[:LONGEST_NAME].strip("._") or "unnamed" for key in unique]
+    names = [_safe(key[0]) for key in unique]
     suffixes = [
         new.removeprefix(name.lower()) for name, new in zip(names, distinct(map(str.lower, names)), strict=True)
     ]

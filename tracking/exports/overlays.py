@@ -100,7 +100,7 @@ class Composer:
         parts = [run.label] if len(self.runs) > 1 else []
         if self.overlays.status:
             numbers = {"confidence": run.confidences[index], "overlap": run.overlaps[index]}
-            parts += [f"#{index}", run.statuses[index]]
+            parts += [f"#{self.sequence.start + index}", run.statuses[index]]
             parts += [f"{name} {value:.2f}" for name, value in numbers.items() if math.isfinite(value)]
         return "   ".join(parts)
 

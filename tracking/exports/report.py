@@ -6,19 +6,20 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 from string import Template
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from tracking.analysis.metrics import TITLES
+from tracking.analysis.metrics import TITLES, basis
 from tracking.exports import playable
 from tracking.exports.clips import Progress
+from tracking.exports.outputs import saving
 from tracking.exports.overlays import same_frames
 from tracking.figures.player import APP_FOLDER, player_html
 from tracking.figures.shapes import Mark
 from tracking.runs import Run, cache
 from tracking.runs.recipe import shown
-from tracking.runs.sharing import python_lines
+from tracking.runs.script import python_lines
 from tracking.sequences import Sequence
-from tracking.storage import atomic
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -31,18 +32,22 @@ def export_report(
 ) -> None:
     """Write one HTML file with the player, the main charts, the scores and the settings."""
     runs = same_frames(runs)
+    with saving(path, [run.sequence for run in runs]) as draft:
+        draft.write_text(_page(runs, marks, progress), "utf-8")
+
+
+def _page(runs: list[Run], marks: Iterable[Mark], progress: Progress | None) -> str:
     sequence = runs[0].sequence
     width, height = sequence.size
-    page = Template((APP_FOLDER / "assets" / "report.html").read_text("utf-8")).substitute(
+    summary = [f"Frames {sequence.start:,} to {sequence.stop - 1:,}, of {width}×{height}", basis(sequence)]
+    return Template((APP_FOLDER / "assets" / "report.html").read_text("utf-8")).substitute(
         title=escape(sequence.name),
-        summary=f"{len(sequence):,} frames of {width}×{height}. Click a chart to go to that frame.",
+        summary=". ".join(filter(None, [*summary, "Click a chart to go to that frame."])),
         scores=_scores(runs),
         player=player_html(runs, _video(sequence, progress), marks=marks, charts=_charts(runs)),
-        scripts="".join(f"<pre>{escape(python_lines(run.recipe))}</pre>" for run in runs),
+        scripts="".join(f"<pre>{escape(python_lines(run.recipe, run.sequence))}</pre>" for run in runs),
         parameters=_parameters(runs),
     )
-    with atomic(Path(path)) as draft:
-        draft.write_text(page, "utf-8")
 
 
 def notebook_html(run: Run) -> str:
@@ -61,12 +66,13 @@ def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
     """The frames as an MP4. A very long clip gets a smaller picture, so that the page stays light enough to open."""
     side = round(_LONGEST_SIDE * min(math.sqrt(_FULL_SIZE_FRAMES / len(sequence)), 1))
 
-    def write(path: Path) -> None:
+    def encode() -> bytes:
         report = None if progress is None else lambda done: progress(done, len(sequence))
-        playable.write_playable(sequence, path, side, crf=25, progress=report)
+        with TemporaryDirectory(prefix="tracklens-") as folder:
+            playable.write_playable(sequence, path := Path(folder) / "video.mp4", side, crf=25, progress=report)
+            return path.read_bytes()
 
-    key = sequence.fingerprint, sequence.fps, side, playable.FORMAT
-    return cache.file("embedded", key, ".mp4", write, sequence).read_bytes()
+    return cache.value("embedded", (sequence.fingerprint, sequence.fps, side, playable.FORMAT), encode, sequence)
 
 
 def _charts(runs: list[Run]) -> "list[go.Figure]":
@@ -86,13 +92,15 @@ def _scores(runs: list[Run]) -> str:
 
 def _parameters(runs: list[Run]) -> str:
     """Each run's parameters on its first frame."""
-    values = [{} if run.recipe.imported else run.parameters_at(0).values() for run in runs]
+    values = [{name: getattr(each, name) for name in each.in_use()} for each in (run.parameters_at(0) for run in runs)]
     names = dict.fromkeys(name for settings in values for name in settings)
     rows = [[name, *(shown(settings.get(name, "")) for settings in values)] for name in names]
     return _table(["Parameter", *(run.label for run in runs)], rows)
 
 
 def _number(value: float) -> str:
+    if math.isinf(value):
+        return "∞"
     return "–" if math.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 

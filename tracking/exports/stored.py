@@ -27,14 +27,14 @@ class StoredExport:
     def key(self) -> str:
         """Changes with anything that shows in the file."""
         sequence = self.runs[0].sequence
-        clip = sequence.fingerprint, sequence.name, sequence.fps, sequence.truth
+        clip = sequence.fingerprint, sequence.name, sequence.fps, sequence.truth, sequence.labelled, sequence.estimated
         results = [(run.recipe.key, run.boxes, run.angles, run.confidences, run.statuses) for run in self.runs]
         overlays = repr(replace(self.overlays, layers=())), [layer.key for layer in self.overlays.layers]
         code = cache.source_fingerprint(Path(__file__).parent), player_script()
         return str(joblib.hash((clip, results, self.suffix, overlays, self.span, repr(self.marks), code)))
 
     def find(self) -> Path | None:
-        return cache.peek_file("exports", self.key, self.suffix)
+        return cache.peek_file("exports", self.key, self.suffix, self.runs[0].sequence)
 
     def make(self, progress: Progress | None = None) -> Path:
         def write(path: Path) -> None:
@@ -43,7 +43,7 @@ class StoredExport:
             else:
                 export_video(self.runs, path, self.overlays, start=self.span[0], stop=self.span[1], progress=progress)
 
-        return cache.file("exports", self.key, self.suffix, write)
+        return cache.file("exports", self.key, self.suffix, write, self.runs[0].sequence)
 
     def portable(self) -> "StoredExport":
         """The same export, fit to send to another process even if its layers are closures."""

@@ -1,5 +1,7 @@
 from . import cache as cache
 from . import jobs as jobs
+from .forgetting import clear_cache as clear_cache
+from .forgetting import forget_clip as forget_clip
 from .history import History as History
 from .history import Remembered as Remembered
 from .recipe import Intervention as Intervention

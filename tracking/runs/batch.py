@@ -1,96 +1,107 @@
-"""Many runs at once through `joblib.Parallel`: on this machine's cores, on a Dask cluster, or in the app's workers."""
+"""Many runs at once: in this machine's workers, where each queues fairly with other jobs, or on a Dask cluster."""
 
-import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Hashable, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
 from typing import Any
 
-import cloudpickle
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import cpu_count
 
-from tracking.errors import InputError
+from tracking.errors import InputError, one_line
 from tracking.runs import cache, jobs
 from tracking.runs.engine import Engine
 from tracking.runs.job import Job
 from tracking.runs.recipe import Recipe
-from tracking.runs.record import Record
 from tracking.runs.run import Progress, Run, cached_run, run_recipe
 from tracking.trackers import registry
 
 Outcome = Run | InputError
-"""A run, or the reason why its tracker refused it."""
-Reply = tuple[int, str, Record | InputError]
+"""A run, or the reason why there is none."""
+Work = Callable[[Recipe, Progress | None], Run]
+Reply = tuple[str, Run]
+"""A run, and its key where it was made."""
+Submit = Callable[..., Future[Reply]]
+"""Starts `_work` with these arguments."""
 
-PROBE_FRAMES = 20
+PROBE_FRAMES, PROBE_SECONDS = 20, 1.0
 CONNECT_SECONDS = 10
 
 
 def run_all(
-    recipes: Sequence[Recipe], workers: int | None = None, scheduler: str | None = None
+    recipes: Sequence[Recipe], workers: int | None = None, scheduler: str | None = None, work: Work | None = None
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Each recipe's position and outcome, in the order in which they finish. Cached runs come first."""
+    """Each recipe's position and outcome, in the order in which they finish. Cached runs come first.
+
+    `work` is an importable function that makes the run of each recipe in place of plain tracking.
+    """
     if workers is not None and workers < 1:
         raise InputError(f"The number of workers must be 1 or more, not {workers}.")
-    return _run_all(recipes, _work, lambda: _cluster(scheduler) if scheduler else _cores(workers or cpu_count()))
+    if scheduler:
+        return _on_cluster(recipes, work, scheduler)
+    workers = workers or cpu_count()
+    jobs.pool.cores = max(jobs.pool.cores, workers)
+    return _outcomes(recipes, work, _here if workers == 1 else lambda *call: _queued("", *call).outcome, workers)
 
 
-class Batch:
-    """`run_all` in the background, through the app's workers, where each run queues fairly with other people's jobs."""
+class Batch(Job):
+    """`run_all` in the background, as one job. It takes the place of an unfinished one with the same key."""
 
-    def __init__(self, owner: str, recipes: Sequence[Recipe], keep: Callable[[Outcome], Any]) -> None:
+    def __init__(
+        self,
+        owner: str,
+        recipes: Sequence[Recipe],
+        keep: Callable[[Outcome], Any],
+        key: Hashable = None,
+        label: str = "",
+        work: Work | None = None,
+    ) -> None:
         """`keep` turns an outcome into what `results` holds at the recipe's position."""
-        self.owner, self.total = owner, len(recipes)
+        super().__init__(None, key=key, label=label)
+        self.total, self.sources = len(recipes), {recipe.sequence.source for recipe in recipes}
         self.results: dict[int, Any] = {}
         self.tracked = 0
         """How many runs had to be tracked so far."""
-        self.cancelled = False
-        self._jobs: set[Job] = set()
-        self._lock = threading.Lock()
-        self._thread = threading.Thread(target=self._drive, args=(recipes, keep), daemon=True, name="batch")
-        self._thread.start()
+        self._parts: list[Job] = []
+        if earlier := jobs.find(self.key):
+            earlier.cancel()
+        if jobs.pool.submit(owner, self, again=True) is not self:
+            self.cancel()
+        drive = partial(self._drive, _outcomes(recipes, work, partial(self._submit, owner), jobs.pool.cores), keep)
+        threading.Thread(target=self.finish, args=(drive,), daemon=True, name="batch").start()
+        self.outcome.add_done_callback(lambda _: [part.cancel() for part in self._parts])
 
     @property
-    def finished(self) -> bool:
-        return not self._thread.is_alive()
+    def cancelled(self) -> bool:
+        return self.state == "cancelled"
 
     @property
     def place(self) -> int:
-        """The place in the queue while none of the batch's runs has a worker, and otherwise 0."""
-        with self._lock:
-            return min((job.place for job in self._jobs), default=0)
+        """The place in the queue while none of its runs has a worker, and otherwise 0."""
+        return min((part.place for part in self._parts if not part.finished), default=0)
 
-    def wait(self, timeout: float | None = None) -> bool:
-        self._thread.join(timeout)
-        return self.finished
-
-    def cancel(self) -> None:
-        with self._lock:
-            self.cancelled = True
-            for job in self._jobs:
-                job.cancel(self.owner)
-
-    def _drive(self, recipes: Sequence[Recipe], keep: Callable[[Outcome], Any]) -> None:
-        with suppress(CancelledError):
-            for position, outcome in _run_all(
-                recipes, self._delegate, lambda: parallel_config("threading", n_jobs=jobs.pool().cores)
-            ):
+    def _drive(self, outcomes: Generator[tuple[int, Outcome], None, None], keep: Callable[[Outcome], Any]) -> None:
+        with closing(outcomes):
+            for position, outcome in outcomes:
+                if self.finished:
+                    return
                 self.results[position] = keep(outcome)
+                self.done = len(self.results)
 
-    def _delegate(self, position: int, recipe: Recipe, own_tracker: bytes) -> Reply:
-        with self._lock:
-            if self.cancelled:
-                raise CancelledError
-            job = jobs.pool().submit(self.owner, Job(_work, (position, recipe, own_tracker), bulk=True))
-            self._jobs.add(job)
-        job.wait()
-        with self._lock:
-            self._jobs.remove(job)
-            self.tracked += 1
-        return (position, "", InputError(job.error)) if job.error else job.result()
+    def _submit(self, owner: str, *call: Any) -> Future[Reply]:
+        part = _queued(owner, *call)
+        part.outcome.add_done_callback(self._count)
+        self._parts = [*(other for other in self._parts if not other.finished), part]
+        if self.finished:
+            part.cancel()
+        return part.outcome
+
+    def _count(self, future: Future[Reply]) -> None:
+        self.tracked += not future.cancelled()
 
 
 def estimate(recipes: Sequence[Recipe], progress: Progress | None = None) -> tuple[int, float]:
@@ -102,7 +113,7 @@ def estimate(recipes: Sequence[Recipe], progress: Progress | None = None) -> tup
     for done, recipe in enumerate(dict.fromkeys(recipes)):
         if progress:
             progress(done, len(recipes), None)
-        if cached_run(recipe) is None:
+        if _cached(recipe) is None:
             waiting[recipe.tracker].append(recipe)
     seconds = 0.0
     for group in waiting.values():
@@ -116,85 +127,83 @@ def _frame_seconds(recipe: Recipe) -> float:
     engine = Engine(recipe, recipe.sequence.open())
 
     def timed() -> float:
-        steps = engine.steps(0, min(PROBE_FRAMES, len(engine.sequence)), save=False)
+        steps, count = engine.steps(0, min(PROBE_FRAMES, len(engine.sequence)), save=False), 0
         with suppress(InputError), closing(steps):
             next(steps)
-            began = time.process_time()
-            count = sum(1 for _ in steps)
-            return (time.process_time() - began) / max(count, 1)
+            began = time.perf_counter()
+            while time.perf_counter() - began < PROBE_SECONDS and next(steps, None):
+                count += 1
+            return (time.perf_counter() - began) / max(count, 1)
         return 0.0
 
-    return cache.value("frame-seconds", engine.key, timed)
+    return cache.value("frame-seconds", engine.key, timed, engine.sequence)
 
 
-def _run_all(
-    recipes: Sequence[Recipe], work: Callable[[int, Recipe, bytes], Reply], backend: Callable[[], Any]
+def _cached(recipe: Recipe) -> Outcome | None:
+    try:
+        return cached_run(recipe)
+    except InputError as error:
+        return error
+
+
+def _outcomes(
+    recipes: Sequence[Recipe], work: Work | None, submit: Submit, at_once: int
 ) -> Generator[tuple[int, Outcome], None, None]:
     waiting: dict[Recipe, list[int]] = defaultdict(list)
     for position, recipe in enumerate(recipes):
-        try:
-            run: Outcome | None = cached_run(recipe)
-        except InputError as error:
-            run = error
-        if run is None:
+        if work or (found := _cached(recipe)) is None:
             waiting[recipe].append(position)
         else:
-            yield position, run
-    if not waiting:
-        return
+            yield position, found
     # Seed by seed, so every setting gets a result early. Long runs and large values go first, so none ends alone.
-    in_order = sorted(waiting, key=lambda r: (r.seed, r.sequence.start - r.sequence.stop, -waiting[r][0]))
-    tasks = (delayed(work)(waiting[recipe][0], recipe, _own_tracker(recipe)) for recipe in in_order)
-    with backend(), closing(Parallel(return_as="generator_unordered", batch_size=1)(tasks)) as replies:
-        for first, key, result in replies:
-            outcome = result if isinstance(result, InputError) else _received(recipes[first], key, result)
-            yield from ((position, outcome) for position in waiting[recipes[first]])
-
-
-def _own_tracker(recipe: Recipe) -> bytes:
-    """The registry's entry for a user's tracker, which a worker has to be told about."""
-    return cloudpickle.dumps(recipe.entry) if recipe.entry.revision else b""
-
-
-def _work(position: int, recipe: Recipe, own_tracker: bytes, progress: Progress | None = None) -> Reply:
-    if own_tracker:
-        registry.entries()  # Loads the user's files, in which the class may live.
-        registry.add(cloudpickle.loads(own_tracker))
+    in_order = iter(sorted(waiting, key=lambda r: (r.seed, r.sequence.start - r.sequence.stop, -waiting[r][0])))
+    running: dict[Future[Reply], Recipe] = {}
     try:
-        run = run_recipe(recipe, progress, sparse=True)
-    except InputError as error:
-        return position, "", error
-    return position, run.key, run.record
+        while True:
+            for recipe in islice(in_order, at_once - len(running)):
+                running[submit(recipe, work, None if submit is _here else registry.packed(recipe.tracker))] = recipe
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                outcome = _received(future)
+                yield from ((position, outcome) for position in waiting[running.pop(future)])
+    finally:
+        for future in running:
+            future.cancel()
 
 
-def _received(recipe: Recipe, key: str, record: Record) -> Run:
+def _work(recipe: Recipe, work: Work | None, plugin: registry.Packed | None, progress: Progress | None = None) -> Reply:
+    if plugin:
+        registry.unpack(plugin)
+    run = work(recipe, progress) if work else run_recipe(recipe, progress, sparse=True)
+    return run.key, run
+
+
+def _received(future: Future[Reply]) -> Outcome:
     """A worker on another machine has a cache of its own. Its result is kept here if the same code made it."""
-    run = Run(recipe, recipe.sequence.open(), record)
-    if key == run.key:
-        cache.value("runs", key, lambda: record)
+    if future.cancelled():
+        raise CancelledError
+    if error := future.exception():
+        return error if isinstance(error, InputError) else InputError(one_line(error))
+    key, run = future.result()
+    if key == run.key and not run.recipe.imported:
+        cache.value("runs", key, lambda: run.record, run.sequence)
     return run
 
 
-def _cores(count: int) -> Any:
-    return parallel_config("loky", n_jobs=count, inner_max_num_threads=1, initializer=_follow, initargs=(os.getpid(),))
+def _here(*call: Any) -> Future[Reply]:
+    job = Job(None)
+    job.finish(partial(_work, *call))
+    return job.outcome
 
 
-def _follow(parent: int) -> None:
-    """End this worker when its parent ends, even if that is killed."""
-    import psutil
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _queued(owner: str, *call: Any) -> Job:
+    return jobs.pool.submit(owner, Job(_work, call, bulk=True))
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
+def _on_cluster(
+    recipes: Sequence[Recipe], work: Work | None, address: str
+) -> Generator[tuple[int, Outcome], None, None]:
     try:
         from distributed import Client
     except ImportError:
@@ -203,5 +212,5 @@ def _cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
-    with client, parallel_config("dask", n_jobs=-1, client=client):
-        yield
+    with client:
+        yield from _outcomes(recipes, work, partial(client.get_executor(pure=False).submit, _work), len(recipes))

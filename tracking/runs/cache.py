@@ -50,9 +50,6 @@ def size() -> int:
 
 
 def clear() -> None:
-    from tracking.runs import jobs
-
-    jobs.forget_finished()  # Their results may point into the cache.
     forget(path.name.removeprefix(clip_cache("").name) for path in cache_folder().glob(clip_cache("*").name))
 
 

@@ -1,18 +1,15 @@
 """Drives a tracker through a recipe. Tracking, replaying and forking are all this one loop.
 
-A checkpoint is filed under the part of the recipe that led up to it. So a fork finds its parent's checkpoints, and one
-left by a run that was killed is still right. Checkpoints only save time: without any, the loop starts at frame 0.
+Checkpoints only save time: without any, the loop starts at frame 0.
 """
 
 import os
-import pickle
 import platform
 import time
-import zlib
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import cache as memoize
 from importlib.metadata import version
 from itertools import islice
@@ -20,28 +17,34 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import joblib
+import numpy as np
 
+from tracking.errors import InputError, ReplayError, TrackerError
 from tracking.geometry import Box, Frame
-from tracking.runs import cache
+from tracking.runs import cache, snapshots
 from tracking.runs.recipe import Recipe
+from tracking.runs.record import Record
+from tracking.runs.snapshots import CHECKPOINT_INTERVAL as CHECKPOINT_INTERVAL
 from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
-from tracking.trackers.protocol import Internals, Tracker
+from tracking.trackers.custom import described
+from tracking.trackers.parameters import Parameters
+from tracking.trackers.protocol import Internals, Step, Tracker
 
-CHECKPOINT_INTERVAL = 16
-CHECKPOINT_BYTES = 464_000
-"""A tracker with a large state is saved less often, to keep within this many bytes for each interval."""
-SPARSE_INTERVAL = 512
-"""For a sweep's runs, few of which are ever inspected. Replaying fills in the checkpoints between."""
 FRAMES_AHEAD = 6
-NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scipy")
+FORK_PIXELS = 1.0
+"""How far from its parent a replay may stray and still carry a fork, as sums on a graphics card make it."""
+NUMERIC_LIBRARIES = ("av", "numba", "numpy", "pillow", "scikit-image", "scikit-learn", "scipy")
+
+_clock = time.perf_counter if os.name == "nt" else time.thread_time
+"""Windows counts processor time in ticks of 15.6 ms, longer than most frames take."""
 
 
 class Turn(NamedTuple):
     """The tracker's setting from one frame on."""
 
     frame: int
-    parameters: dict[str, Any]
+    parameters: Parameters
     seed: int
     box: Box | None
 
@@ -66,23 +69,24 @@ def code_fingerprint() -> str:
 
 
 class Engine:
-    def __init__(self, recipe: Recipe, sequence: Sequence) -> None:
-        self.recipe, self.sequence = recipe, sequence
+    def __init__(self, recipe: Recipe, sequence: Sequence, known: Record | None = None) -> None:
+        """`known` is what the first frames, or all of them, gave before. A replay that differs raises `ReplayError`."""
+        self.recipe, self.sequence, self.known, self.entry = recipe, sequence, known, recipe.entry
         self.turns: dict[int, Turn] = {}
-        self.keys: dict[int, str] = {}
-        """For each turn, a hash of all that decides the frames from there to the next turn."""
-        entry = recipe.entry
-        key = joblib.hash(repr((code_fingerprint(), entry.family, entry.revision, sequence.fingerprint)))
-        if recipe.imported:
-            key = recipe.key
         edges = {frame for i in recipe.interventions for frame in (i.frame, i.until) if frame is not None}
         setting = None
         for frame in sorted({0, *(edge for edge in edges if edge < len(sequence))}):
-            turn = Turn(frame, recipe.parameters_at(frame).values(), recipe.seed_at(frame), recipe.box_at(frame))
+            turn = Turn(frame, recipe.parameters_at(frame), recipe.seed_at(frame), recipe.box_at(frame))
             if turn.box or (turn.parameters, turn.seed) != setting:
-                key, setting = joblib.hash(key + repr(turn)), (turn.parameters, turn.seed)
-                self.turns[frame], self.keys[frame] = turn, key
-        self.key = key
+                self.turns[frame], setting = turn, (turn.parameters, turn.seed)
+        self.keys = self._keys()
+        """For each turn, a hash of all that decides the frames from there to the next turn."""
+        self.costly = False
+        """Whether the latest `steps` found the tracker too slow to replay, or impossible to restore."""
+
+    @property
+    def key(self) -> str:
+        return self.keys[max(self.keys)]
 
     def key_at(self, index: int) -> str:
         return self.keys[max(frame for frame in self.keys if frame <= index)]
@@ -100,70 +104,107 @@ class Engine:
 
         `tracker` is one that the caller has kept from before `start`. It is used if nothing is closer.
         """
-        warm(self.recipe.entry.family)
+        warm(self.entry.family)
         first, tracker = self._restore(start, tracker)
-        save, interval = save and self.recipe.entry.inspectable, SPARSE_INTERVAL if sparse else CHECKPOINT_INTERVAL
+        keeper = snapshots.Keeper(self._folder, len(self.sequence), self.entry.inspectable, sparse)
         with closing(_read_ahead(self.sequence, first, stop)) as frames:
             for index, frame in enumerate(frames, first):
-                began = time.thread_time()
-                tracker = self._step(tracker, index, frame, watched)
-                seconds = time.thread_time() - began
-                if save and index and index % interval == 0:
-                    self._save(tracker)
-                assert tracker.internals
-                yield Stepped(frame, tracker.internals, seconds, tracker)
+                began, wall = _clock(), time.perf_counter()
+                tracker = self._step(tracker, index, frame, watched or (save and keeper.recording))
+                seconds, waited = _clock() - began, time.perf_counter() - wall
+                internals = tracker.internals
+                assert internals
+                if not self._as_before(index, internals.step):
+                    self._refuse_unless_close(index, internals.step)
+                elif save:
+                    keeper.keep(tracker, internals, None if self._starts(index) else waited)
+                    self.costly = keeper.costly
+                yield Stepped(frame, internals, seconds, tracker)
+
+    def checkpoint(self, index: int) -> Tracker[Any] | None:
+        """The tracker as it was just after this frame, if that was stored."""
+        found = cache.load(self._folder(snapshots.CHECKPOINTS, index) / str(index))
+        return found[0] if found and self._as_before(index, found[1]) else None
+
+    def recorded(self, index: int) -> Internals | None:
+        found = cache.load(self._folder(snapshots.SHOWN, index) / str(index))
+        return found if found and self._as_before(index, found.step) else None
+
+    def refile(self) -> None:
+        """Take into the keys the files that a user's tracker has been seen to read."""
+        old, self.keys = self.keys, self._keys()
+        for frame in self.keys:
+            for kind in snapshots.KINDS if old[frame] != self.keys[frame] else ():
+                with suppress(OSError):
+                    cache.folder(kind, old[frame], self.sequence).rename(self._folder(kind, frame))
+
+    def _keys(self) -> dict[int, str]:
+        tracker = self.recipe.key if self.recipe.imported else (self.entry.family, self.entry.revision)
+        keys, key = {}, repr((code_fingerprint(), tracker, self.sequence.fingerprint))
+        for frame, turn in self.turns.items():
+            keys[frame] = key = joblib.hash(key + repr(turn))
+        return keys
+
+    def _folder(self, kind: str, index: int) -> Path:
+        return cache.folder(kind, self.key_at(index), self.sequence)
+
+    def _starts(self, index: int) -> bool:
+        return index in self.turns and self.turns[index].box is not None
 
     def _step(self, tracker: Tracker[Any] | None, index: int, frame: Frame, watched: bool) -> Tracker[Any]:
-        turn = self.turns.get(index)
-        if turn and turn.box:
-            tracker = self.recipe.entry.load()(self.recipe.parameters_at(index), turn.seed)
-            tracker.watched = watched
-            tracker.init(frame, turn.box, index)
-            return tracker
-        assert tracker
-        if turn:
-            tracker.change(**turn.parameters)
-            tracker.seed = turn.seed
-        tracker.watched = watched
-        tracker.update(frame)
-        return tracker
+        turn, files = self.turns.get(index), self.entry.dependencies
+        try:
+            with files.watching() if files else nullcontext():
+                if turn and turn.box:
+                    tracker = self.entry.load()(turn.parameters, turn.seed)
+                    tracker.watched = watched
+                    tracker.init(frame, turn.box, index)
+                    return tracker
+                assert tracker
+                if turn:
+                    tracker.change(**turn.parameters.values())
+                    tracker.seed = turn.seed
+                tracker.watched = watched
+                tracker.update(frame)
+                return tracker
+        except (Exception, SystemExit) as error:
+            if isinstance(error, InputError) and not files and self._starts(index):
+                raise
+            raise TrackerError(
+                f"{self.entry.title} failed on frame {self.sequence.start + index}: {described(error, files)}"
+            ) from error
+
+    def _as_before(self, index: int, step: Step) -> bool:
+        return self.known is None or index >= len(self.known) or self.known.holds(index, step)
+
+    def _refuse_unless_close(self, index: int, step: Step) -> None:
+        assert self.known
+        forking = len(self.known) < len(self.sequence)
+        if not (forking and np.allclose(step.box, self.known.boxes[index], 0, FORK_PIXELS, equal_nan=True)):
+            raise ReplayError(
+                f"{self.entry.title} does not repeat itself: replayed, it differs from the run on frame "
+                f"{self.sequence.start + index}. Draw random numbers only from `random` and keep all state on `self`, "
+                "or set `checkpoints = False` to have what it shows recorded."
+            )
 
     def _restore(self, start: int, kept: Tracker[Any] | None) -> tuple[int, Tracker[Any] | None]:
         """The frame to step first, and the tracker as it was just before it."""
         restart = max(frame for frame, turn in self.turns.items() if turn.box and frame <= start)
         first, tracker = (kept.index + 1, kept) if kept and restart <= kept.index < start else (restart, None)
-        for index, path in self._checkpoints(first, start):
-            with suppress(OSError):
-                try:
-                    restored = pickle.loads(zlib.decompress(path.read_bytes()))
-                except zlib.error:
-                    path.unlink()
-                    continue
-                cache.mark_used(path.parent)
+        for index in self._checkpoints(first, start):
+            if restored := self.checkpoint(index):
                 return index + 1, restored
         return first, tracker
 
-    def _checkpoints(self, start: int, stop: int) -> Iterator[tuple[int, Path]]:
-        """The stored checkpoints of these frames, latest first."""
+    def _checkpoints(self, start: int, stop: int) -> Iterator[int]:
+        """Those of these frames that have a checkpoint, latest first."""
         for frame in reversed(self.keys):
             if max(frame, start) < stop:
-                folder = cache.folder("checkpoints", self.keys[frame])
                 with suppress(OSError):
-                    indices = sorted((int(name) for name in os.listdir(folder) if name.isdigit()), reverse=True)  # noqa: PTH208
-                    yield from ((index, folder / str(index)) for index in indices if start <= index < stop)
+                    names = os.listdir(self._folder(snapshots.CHECKPOINTS, frame))  # noqa: PTH208
+                    indices = sorted((int(name) for name in names if name.isdigit()), reverse=True)
+                    yield from (index for index in indices if start <= index < stop)
                 stop = frame
-
-    def _save(self, tracker: Tracker[Any]) -> None:
-        path = cache.folder("checkpoints", self.key_at(tracker.index)) / str(tracker.index)
-        # A user's tracker may hold something that cannot be pickled. It is then replayed from its start.
-        with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):
-            if path.exists():
-                return
-            data = pickle.dumps(tracker, pickle.HIGHEST_PROTOCOL)
-            if tracker.index // CHECKPOINT_INTERVAL % -(-len(data) // CHECKPOINT_BYTES) == 0:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(zlib.compress(data, 0))  # Level 0 only adds a checksum.
-                cache.note_written(path.parent, len(data))
 
 
 def _read_ahead(sequence: Sequence, start: int, stop: int) -> Generator[Frame, None, None]:

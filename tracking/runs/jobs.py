@@ -4,7 +4,6 @@ A job is any importable function. If it has a `progress` parameter, it is given 
 which raises when the job is cancelled.
 """
 
-import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -13,20 +12,12 @@ from tracking.runs.pool import Pool
 
 __all__ = ["Job", "active", "find", "pool", "start", "submit"]
 
-_pool: Pool | None = None
-_starting = threading.Lock()
-
-
-def pool() -> Pool:
-    global _pool
-    with _starting:
-        _pool = _pool or Pool()
-    return _pool
+pool = Pool()
 
 
 def start() -> None:
     """Start the workers, and have them compile the trackers while they are idle. Returns at once."""
-    pool().warm_up()
+    pool.warm_up()
 
 
 def submit(
@@ -40,19 +31,18 @@ def submit(
     **kwargs: Any,
 ) -> Job:
     """Queue a call, or join the job that has this key. `again` repeats one that is already done."""
-    return pool().submit(owner, Job(function, args, kwargs, key, label), again)
+    return pool.submit(owner, Job(function, args, kwargs, key, label), again)
 
 
 def find(key: Hashable) -> Job | None:
     """The latest job with this key, in whatever state."""
-    return _pool.find(key) if _pool else None
+    return pool.find(key)
 
 
 def active(owner: str) -> list[Job]:
-    """The owner's queued and running jobs."""
-    return _pool.active(owner) if _pool else []
+    """The owner's queued and running jobs. A sweep is one job."""
+    return pool.active(owner)
 
 
 def forget_finished() -> None:
-    if _pool:
-        _pool.forget_finished()
+    pool.forget_finished()

@@ -4,8 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,16 @@ from numpy.typing import ArrayLike
 
 from tracking.errors import InputError
 from tracking.geometry import Box, start_box
+from tracking.runs import stored
 from tracking.sequences import Sequence, SequenceRef
 from tracking.trackers.entry import IMPORTED, Entry
 from tracking.trackers.parameters import Parameters, Value
 from tracking.trackers.registry import lookup
 
 Changes = tuple[tuple[str, Value], ...]
+
+FORMAT = 2
+"""Of stored recipes. It holds every parameter's value, and the version that wrote it."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,15 @@ class Intervention:
 
     @property
     def label(self) -> str:
-        parts = [*(["new box"] if self.box else []), *_described(self.changes, self.seed)]
+        return self.described(0)
+
+    def described(self, start: int) -> str:
+        """In words, for a sequence that begins on frame `start` of its source."""
+        parts, first = [*(["new box"] if self.box else []), *_described(self.changes, self.seed)], start + self.frame
         if self.until is None:
-            frames = f"from frame {self.frame}"
+            frames = f"from frame {first}"
         else:
-            frames = f"on frame {self.frame}" if self.until == self.frame + 1 else f"on {self.frame}–{self.until - 1}"
+            frames = f"on frame {first}" if self.until == self.frame + 1 else f"on {first}–{start + self.until - 1}"
         return f"{', '.join(parts) or 'no change'} {frames}"
 
     def to_json(self) -> dict[str, Any]:
@@ -78,6 +87,10 @@ class Recipe:
     interventions: tuple[Intervention, ...] = ()
     """In the order in which the forks were made. Where two overlap, the later one wins."""
     imported: Imported | None = None
+    version: str = field(default="", compare=False)
+    """For one that was stored, the release that made it."""
+    dropped: Mapping[str, Value] = field(default_factory=dict, compare=False)
+    """Stored values that the tracker no longer takes, those that the user chose first."""
 
     @classmethod
     def of(
@@ -129,6 +142,17 @@ class Recipe:
         values = self.entry.parameters(self.preset, **{**dict(self.changes), **changes}).values()
         return replace(self, changes=tuple(sorted(item for item in values.items() if item[1] != preset[item[0]])))
 
+    def restored(self, values: Mapping[str, Value]) -> "Recipe":
+        """The same recipe with stored values. What the tracker no longer takes is dropped, also from forks."""
+        parameters = self.entry.parameters(self.preset)
+        kept, dropped = stored.sifted(parameters, values)
+        forks = []
+        for fork in self.interventions:
+            changes, gone = stored.sifted(parameters, dict(fork.changes))
+            forks.append(replace(fork, changes=tuple(changes.items())))
+            dropped = gone | dropped | gone
+        return replace(self, changes=(), interventions=tuple(forks), dropped=dropped).changed(**kept)
+
     def forked(
         self,
         frame: int,
@@ -144,7 +168,9 @@ class Recipe:
         sequence = self.sequence.open()
         frame = checked_frame(frame, len(sequence))
         if until is not None and _whole(until, "end of the range") <= frame:
-            raise InputError(f"The range must end after its first frame, {frame}, not at {until}.")
+            raise InputError(
+                f"The range must end after its first frame, {sequence.start + frame}, not at {sequence.start + until}."
+            )
         before = self.parameters_at(frame)
         after, declarations = before.changed(**changes), before.declarations()
         for name in changes:
@@ -165,6 +191,23 @@ class Recipe:
         return lookup(self.tracker)
 
     @property
+    def values(self) -> dict[str, Value]:
+        """Every parameter's value at the start. If the tracker is not at hand, only the changes are known."""
+        try:
+            return self.entry.parameters(self.preset, **dict(self.changes)).values()
+        except InputError:
+            return dict(self.changes)
+
+    @property
+    def note(self) -> str:
+        """What to tell someone who opens this stored recipe, if anything."""
+        if not self.dropped:
+            return ""
+        values = ", ".join(f"{name} = {shown(value)}" for name, value in self.dropped.items())
+        made = f", made by TrackLens {self.version}," if self.version else ""
+        return f"This run{made} may now come out differently, as these settings are gone and were dropped: {values}."
+
+    @property
     def parent(self) -> "Recipe | None":
         return replace(self, interventions=self.interventions[:-1]) if self.interventions else None
 
@@ -172,6 +215,8 @@ class Recipe:
     def key(self) -> str:
         """A name for this recipe, for links and lists. It outlasts upgrades and edits of the ground truth."""
         content = self.to_json() | {"sequence": [self.sequence.fingerprint, self.sequence.id]}
+        content["changes"] = content.pop("values")
+        del content["version"]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
     @property
@@ -182,7 +227,7 @@ class Recipe:
         with suppress(InputError):  # A remembered run's tracker may no longer be installed.
             title = self.entry.title
         name = title + ("" if self.preset == "tuned" else f" {self.preset}")
-        forks = [intervention.label for intervention in self.interventions]
+        forks = [intervention.described(self.sequence.start) for intervention in self.interventions]
         return " · ".join([name, *_described(self.changes, self.seed or None), *forks])
 
     def parameters_at(self, frame: int) -> Parameters:
@@ -207,6 +252,8 @@ class Recipe:
             "tracker": self.tracker,
             "preset": self.preset,
             "changes": dict(self.changes),
+            "values": self.values,
+            "version": _version(),
             "seed": self.seed,
             "interventions": [intervention.to_json() for intervention in self.interventions],
         }
@@ -215,26 +262,43 @@ class Recipe:
         return data
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Recipe":
-        """The reverse of `to_json`. `data` can name any path, so uploads go through `read_recipe_file`."""
-        imported = data.get("imported")
-        return cls(
-            SequenceRef.from_json(data["sequence"]),
+    def from_json(cls, data: Mapping[str, Any], sequence: SequenceRef | None = None) -> "Recipe":
+        """The reverse of `to_json`, also for format 1. `data` can name any path, so give an upload its `sequence`."""
+        tracker, preset, changes, imported = data["tracker"], data["preset"], data["changes"], data.get("imported")
+        forks = tuple(map(Intervention.from_json, data["interventions"]))
+        if "values" in data:
+            values = data["values"] | changes
+        else:
+            values, changes = stored.first_values(tracker, preset, changes), stored.renamed(tracker, changes)
+            forks = tuple(replace(f, changes=tuple(stored.renamed(tracker, dict(f.changes)).items())) for f in forks)
+        recipe = cls(
+            sequence or SequenceRef.from_json(data["sequence"]),
             Box(*data["box"]),
-            data["tracker"],
-            data["preset"],
-            tuple(sorted(data["changes"].items())),
+            tracker,
+            preset,
+            tuple(sorted(changes.items())),
             data["seed"],
-            tuple(map(Intervention.from_json, data["interventions"])),
+            forks,
             imported and Imported(imported["name"], tuple(box and Box(*box) for box in imported["boxes"])),
+            str(data.get("version", stored.FIRST_VERSION)),
         )
+        try:
+            presets = recipe.entry.parameters_type.presets
+        except InputError:  # Its tracker is not at hand, but it can still be listed.
+            return recipe
+        return replace(recipe, preset=preset if preset in presets else "tuned").restored(changes | values)
 
 
 def checked_frame(frame: int, count: int) -> int:
-    """A frame's number. Negative numbers count from the end."""
+    """A frame's index. Negative numbers count from the end."""
     if not isinstance(frame, int | np.integer) or not -count <= int(frame) < count:
         raise InputError(f"There is no frame {frame}: the frames are 0 to {count - 1}.")
     return int(frame) % count
+
+
+@cache
+def _version() -> str:
+    return metadata.version("tracklens")
 
 
 def _whole(number: object, name: str) -> int:

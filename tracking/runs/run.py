@@ -2,8 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tracking.geometry import Box, Boxes, Frame
+from tracking.errors import ReplayError
+from tracking.geometry import Boxes, Frame
 from tracking.runs import cache, jobs
 from tracking.runs.engine import Engine
 from tracking.runs.recipe import Imported, Recipe, checked_frame
 from tracking.runs.record import Record, Vector
-from tracking.runs.replay import internals_at
-from tracking.sequences import Sequence, open_sequence, read_boxes
+from tracking.runs.replay import internals_at, model_at
+from tracking.sequences import Sequence, open_sequence, read_result
 from tracking.trackers.parameters import Parameters
-from tracking.trackers.protocol import Event, Internals, Status, Step, Tracker
+from tracking.trackers.protocol import NO_BOX, Event, Internals, Status, Step, Tracker
 from tracking.trackers.showing import Kind
 from tracking.trackers.threads import one_thread
 
@@ -33,8 +34,10 @@ Progress = Callable[[int, int, Step | None], object]
 class Run:
     """A tracker's result on a sequence. The arrays have one row for each frame, and are read-only."""
 
-    def __init__(self, recipe: Recipe, sequence: Sequence, record: Record) -> None:
+    def __init__(self, recipe: Recipe, sequence: Sequence, record: Record, engine: Engine | None = None) -> None:
         self.recipe, self.sequence, self.record = recipe, sequence, record
+        self._engine = engine or Engine(recipe, sequence)
+        self._engine.known = record
         self.boxes: Boxes = record.boxes
         self.angles: Vector = record.angles
         self.confidences: Vector = record.confidences
@@ -52,16 +55,12 @@ class Run:
         return f"<Run of {self.label} on {self.sequence.name}, {len(self)} frames>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopened, (self.recipe, self.sequence.truth, self.record)
+        return Run, (self.recipe, self.sequence, self.record)
 
     def _repr_html_(self) -> str:
         from tracking.exports import notebook_html
 
         return notebook_html(self)
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self.recipe, self.sequence)
 
     @property
     def key(self) -> str:
@@ -107,22 +106,33 @@ class Run:
         return self.record.step(checked_frame(frame, len(self)))
 
     def inspect(self, frame: int) -> Internals:
-        """What the tracker computed on this frame, replayed through its own code."""
+        """What the tracker computed on this frame: as recorded, or replayed through its own code.
+
+        If the replay differs from the run, there is only the step, and a `note` that says so.
+        """
         frame = checked_frame(frame, len(self))
-        if not self.recipe.entry.inspectable:
-            return Internals(frame, self.step(frame))
-        return internals_at(self._engine, frame)
+        if not (self.record.extended or set(self.shown_names.values()) - {"number"}):
+            return self._from_record(frame)
+        try:
+            return internals_at(self._engine, frame)
+        except ReplayError as error:
+            return self._from_record(frame, str(error))
+
+    def _from_record(self, frame: int, note: str = "") -> Internals:
+        step = self.step(frame)
+        numbers = {name: number for name, number in step.series.items() if name in self.shown_names}
+        return Internals(frame, step, shown=numbers, note=note)
 
     def replay(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[Frame, Internals]]:
-        """The pixels and internals of each frame from `start` up to `stop`."""
+        """The pixels and internals of each frame from `start` up to `stop`, as `inspect` gives them."""
         start, stop, _ = slice(start, stop).indices(len(self))
-        if start >= stop:
-            return
-        if not self.recipe.entry.inspectable:
-            yield from zip(self.sequence.frames(start, stop), map(self.inspect, range(start, stop)), strict=True)
-            return
-        with closing(self._engine.steps(start, stop, watched=True)) as steps:
-            yield from ((stepped.frame, stepped.internals) for stepped in steps if stepped.internals.index >= start)
+        if self.record.extended and not self.record.costly and start < stop:
+            with suppress(ReplayError), closing(self._engine.steps(start, stop, watched=True)) as steps:
+                for pixels, internals, *_ in steps:
+                    if internals.index == start:
+                        yield pixels, internals
+                        start += 1
+        yield from zip(self.sequence.frames(start, stop), map(self.inspect, range(start, stop)), strict=True)
 
     def tracker_at(self, frame: int) -> Tracker[Any]:
         """A tracker of the caller's own, as it was just after this frame."""
@@ -132,9 +142,12 @@ class Run:
     def scorer(self, frame: int) -> Callable[[Boxes], Vector] | None:
         """Scores boxes on this frame under the model that searched it. None if that model cannot be had."""
         frame = checked_frame(frame, len(self))
-        if not (self.recipe.entry.inspectable and self.recipe.entry.load().scores()):
+        if self.recipe.imported or not self._engine.entry.load().scores():
             return None
-        tracker, pixels = self.tracker_at(frame if self.recipe.box_at(frame) else frame - 1), self.sequence[frame]
+        tracker = model_at(self._engine, frame if self.recipe.box_at(frame) else frame - 1, not self.record.costly)
+        if tracker is None:
+            return None
+        pixels = self.sequence[frame]
         return lambda boxes: np.asarray(tracker.score(pixels, np.asarray(boxes, float).reshape(-1, 4)), float)
 
     def fork(
@@ -179,7 +192,7 @@ def import_result(sequence: Sequence, result: str | os.PathLike[str] | Boxes, na
     """Another tracker's result file, or its (N, 4) boxes, as a run that can be played and compared."""
     if isinstance(result, str | os.PathLike):
         path = Path(os.fspath(result))
-        result, name = read_boxes(path), name or path.stem
+        result, name = read_result(sequence, path), name or path.stem
     return run_recipe(Recipe.of_result(sequence, result, name or "Imported"), sequence=sequence)
 
 
@@ -199,16 +212,18 @@ def run_recipe(
     if recipe.imported:
         return Run(recipe, sequence, _imported_record(recipe.imported))
     engine = Engine(recipe, sequence)
-
-    def compute() -> Record:
+    if (record := cache.peek("runs", engine.key, sequence)) is None:
         if progress:
             progress(0, len(sequence), None)
-        source = parent or (cached_run(recipe.parent, sequence) if recipe.parent else None)
-        names = dict(source.shown_names) if source else {}
-        with one_thread(), closing(_timed_steps(engine, source, sparse, progress, names)) as steps:
-            return replace(Record.of(steps, len(sequence)), shown_names=names)
-
-    return Run(recipe, sequence, cache.value("runs", engine.key, compute))
+        with cache.locked("runs", engine.key, sequence):
+            engine.refile()
+            if (record := cache.peek("runs", engine.key, sequence)) is None:
+                if recipe.parent and (parent is None or parent._engine.entry is not engine.entry):
+                    parent = cached_run(recipe.parent, sequence)
+                record = _tracked(engine, parent, sparse, progress)
+                engine.refile()
+                cache.put("runs", engine.key, record, sequence)
+    return Run(recipe, sequence, record, engine)
 
 
 def cached_run(recipe: Recipe, sequence: Sequence | None = None) -> Run | None:
@@ -216,43 +231,50 @@ def cached_run(recipe: Recipe, sequence: Sequence | None = None) -> Run | None:
     sequence = recipe.sequence.open() if sequence is None else sequence
     if recipe.imported:
         return run_recipe(recipe, sequence=sequence)
-    record = cache.peek("runs", Engine(recipe, sequence).key)
+    engine = Engine(recipe, sequence)
+    record = cache.peek("runs", engine.key, sequence)
     if record is None and (job := run_job(recipe)) and job.state == "done":
         record = job.result().record  # The worker could not store it.
-    return record and Run(recipe, sequence, record)
+    return record and Run(recipe, sequence, record, engine)
 
 
 def start_run(recipe: Recipe, owner: str) -> jobs.Job:
     """Run in the background. The job's preview is the latest step, and its result is the run."""
-    return jobs.submit(owner, run_recipe, recipe, key=recipe, label=recipe.label)
+    label = f"{recipe.label} on {recipe.sequence.name}"
+    return jobs.submit(owner, run_recipe, recipe, key=_job_key(recipe), label=label)
 
 
 def run_job(recipe: Recipe) -> jobs.Job | None:
     """The job that `start_run` made for this recipe, in whatever state."""
-    return jobs.find(recipe)
+    return jobs.find(_job_key(recipe))
 
 
-def _timed_steps(
-    engine: Engine, parent: Run | None, sparse: bool, progress: Progress | None, names: dict[str, Kind]
-) -> Generator[tuple[Step, float], None, None]:
-    """Each frame's step and time: the parent's up to the fork, and the tracker's from there."""
-    count, shared = len(engine.sequence), 0
+def _job_key(recipe: Recipe) -> tuple[Recipe, str]:
+    files = recipe.entry.dependencies
+    return recipe, files.first_revision if files else ""
+
+
+def _tracked(engine: Engine, parent: Run | None, sparse: bool, progress: Progress | None) -> Record:
+    """The parent's steps up to the fork, and the tracker's from there."""
+    count, shared = len(engine.sequence), engine.recipe.interventions[-1].frame if parent else 0
+    timed: list[tuple[Step, float]] = []
+    names: dict[str, Kind] = {}
+    extended = False
     if parent:
-        shared = engine.recipe.interventions[-1].frame
-        yield from ((parent.record.step(index), parent.record.seconds[index]) for index in range(shared))
-    with closing(engine.steps(shared, count, sparse=sparse)) as steps:
+        engine.known, extended = parent.record.before(shared), parent.record.extended
+        timed += [(parent.record.step(index), parent.record.seconds[index]) for index in range(shared)]
+        names |= parent.shown_names
+    with one_thread(), closing(engine.steps(shared, count, sparse=sparse)) as steps:
         for _, internals, seconds, tracker in steps:
-            names.update(tracker.shown_names)
-            if progress:
-                progress(max(internals.index + 1, shared), count, internals.step)
+            names |= tracker.shown_names
+            extended |= type(internals) is not Internals
             if internals.index >= shared:
-                yield internals.step, seconds
+                timed.append((internals.step, seconds))
+            if progress:
+                progress(len(timed), count, internals.step)
+    return replace(Record.of(timed, count), shown_names=names, extended=extended, costly=engine.costly)
 
 
 def _imported_record(imported: Imported) -> Record:
-    missing = Step(Box(*[np.nan] * 4), 0.0, Status.LOST)
+    missing = Step(NO_BOX, 0.0, Status.LOST)
     return Record.of(((Step(box) if box else missing, np.nan) for box in imported.boxes), len(imported.boxes))
-
-
-def _reopened(recipe: Recipe, truth: Boxes | None, record: Record) -> Run:
-    return Run(recipe, recipe.sequence.open().with_truth(truth), record)

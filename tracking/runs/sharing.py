@@ -1,17 +1,18 @@
-"""A run to take away: as a recipe file, or as the Python lines that repeat it."""
+"""A run to take away, as a recipe file."""
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tracking.errors import InputError
-from tracking.runs.recipe import Intervention, Recipe
+from tracking.runs.recipe import FORMAT, Recipe
+from tracking.runs.script import python_lines as python_lines
 from tracking.sequences import Sequence
 from tracking.sequences.base import SCENE_PREFIXES
 
-FORMAT = 1
 KIND = "tracklens recipe"
 
 
@@ -44,31 +45,6 @@ def read_recipe_file(
         raise InputError("This is not a TrackLens recipe file, or it is damaged.") from None
 
 
-def python_lines(recipe: Recipe) -> str:
-    """A script that gives the same run. A file is named without its folder, which is this machine's own business."""
-    ref = recipe.sequence
-    generated = ref.source.startswith(SCENE_PREFIXES)
-    opening = f"sequence = tracking.open_sequence({ref.source if generated else ref.open().reader.name!r})"
-    if (ref.start, ref.stop) != (0, ref.open().reader.count):
-        opening = opening if generated else opening.removesuffix(")") + ", truth=False)"
-        opening += f".trim({ref.start}, {ref.stop})"
-    lines = ["import tracking", "", opening + ("" if generated else "  # Put the path to your copy here.")]
-    settings: dict[str, Any]
-    if recipe.imported:
-        lines.append(f"run = tracking.import_result(sequence, {recipe.imported.name!r})")
-    else:
-        settings = {"box": tuple(recipe.box), "preset": recipe.preset, "seed": recipe.seed, **dict(recipe.changes)}
-        lines.append(f"run = tracking.track(sequence, {recipe.tracker!r}{_keywords(settings)})")
-    for fork in recipe.interventions:
-        settings = {"box": fork.box and tuple(fork.box), "until": fork.until, "seed": fork.seed, **dict(fork.changes)}
-        lines.append(f"run = run.fork({fork.frame}{_keywords(settings)})")
-    return "\n".join([*lines, "print(run.metrics)", ""])
-
-
-def _keywords(settings: dict[str, Any]) -> str:
-    return "".join(f", {name}={value!r}" for name, value in settings.items() if value is not None)
-
-
 def _sequence(
     wanted: dict[str, Any], open_id: Callable[[str], Sequence], current: Sequence | None
 ) -> tuple[Sequence, str]:
@@ -92,7 +68,8 @@ def _sequence(
 def _rebuilt(content: dict[str, Any], sequence: Sequence) -> Recipe:
     if imported := content.get("imported"):
         return Recipe.of_result(sequence, [box or [np.nan] * 4 for box in imported["boxes"]], str(imported["name"]))
-    recipe = Recipe.of(sequence, *(content[name] for name in ("tracker", "box", "preset", "seed", "changes")))
-    for fork in map(Intervention.from_json, content["interventions"]):
+    read = Recipe.from_json(content, sequence.ref)
+    recipe = Recipe.of(sequence, read.tracker, read.box, read.preset, read.seed, dict(read.changes))
+    for fork in read.interventions:
         recipe = recipe.forked(fork.frame, fork.box, fork.until, fork.seed, **dict(fork.changes))
-    return recipe
+    return replace(recipe, version=read.version, dropped=read.dropped)

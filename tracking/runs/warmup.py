@@ -6,10 +6,11 @@ from functools import cache as memoize
 import numpy as np
 
 from tracking.runs import cache
-from tracking.trackers.builtin import MKB, WMIL
+from tracking.trackers.builtin import BUILT_IN
 from tracking.trackers.registry import create
 
-COMPILED = (MKB.name, WMIL.name)
+COMPILED = tuple(entry.name for entry in BUILT_IN if isinstance(entry.implementation, str) and not entry.variant_of)
+"""The trackers that load late, because they have kernels."""
 FRAMES = 12
 """Enough for one model update."""
 

@@ -1,76 +1,133 @@
-"""A worker process: pickled calls come in on standard input, and progress and results leave on standard output."""
+"""A worker: a loky executor of one process, so that a job that hangs can be killed without harming any other."""
 
 import errno
 import inspect
+import io
+import itertools
 import os
 import pickle
-import queue
+import signal
 import sys
 import threading
 import time
 import traceback
-from concurrent.futures import CancelledError
-from typing import Any, BinaryIO
+from concurrent.futures import CancelledError, wait
+from contextlib import suppress
+from multiprocessing import Pipe
+from typing import Any
 
-from tracking.errors import InputError
+import psutil
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from tracking.errors import InputError, one_line
+from tracking.runs.job import Job
 
 REPORT_SECONDS = 0.05
+GRACE_SECONDS = 2.0
+"""How long a cancelled job may take to stop before its process is killed."""
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+
+_numbers = itertools.count()
+_server: Any = None
+"""In a worker's process, its end of the pipe: progress goes out, and the number of a call to cancel comes in."""
 
 
 class Worker:
-    def __init__(self, inbox: BinaryIO, outbox: BinaryIO) -> None:
-        self.inbox, self.outbox = inbox, outbox
-        self.calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self.cancelled = False
-        self.reported = 0.0
+    def __init__(self) -> None:
+        self.job: Job | None = None
+        self.warmed: list[str] = []
+        self._begin()
 
-    def serve(self) -> None:
-        threading.Thread(target=self._listen, daemon=True).start()
-        import tracking.runs.run  # noqa: F401 - Loaded while there is nothing to do.
+    def run(self, job: Job) -> Any:
+        """The job's result. If the process dies, a new one tries once more."""
+        for _ in range(2):
+            with suppress(BrokenProcessPool):
+                return pickle.loads(self._follow(job))
+            self.stop()
+            self._begin()
+            if job.finished:
+                break
+        raise InputError("The job's process died twice. The machine may have run out of memory.")
 
+    def stop(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+    def _begin(self) -> None:
+        self.warmed = []
+        self._pipe, theirs = Pipe()
+        self._executor = ProcessPoolExecutor(1, initializer=_settle, initargs=(os.getpid(), theirs), env=ONE_THREAD)
+        self._executor.submit(_preload)
+
+    def _follow(self, job: Job) -> bytes:
+        number = next(_numbers)
+        future, deadline = self._executor.submit(_execute, job.call, number), None
         while True:
-            self._send("finished", self._execute(self.calls.get()))
-
-    def _listen(self) -> None:
-        """The server's end of the pipe closes however it dies, and this process goes with it."""
-        try:
-            while True:
-                call = pickle.load(self.inbox)
-                self.cancelled = call is None
-                if call:
-                    self.calls.put(call)
-        finally:
-            os._exit(0)
-
-    def _execute(self, call: bytes) -> bytes | Exception:
-        self.reported = 0.0
-        try:
-            settings, function, args, kwargs = pickle.loads(call)
-            os.environ.update(settings)
-            if "progress" in inspect.signature(function).parameters:
-                kwargs["progress"] = self._progress
-            return pickle.dumps(function(*args, **kwargs))
-        except (InputError, CancelledError) as error:
-            return InputError(str(error))
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-                return InputError("The disk is full. Free some space, or clear the cache, and try again.")
-            traceback.print_exc()
-            return RuntimeError(f"{type(error).__name__}: {error}")
-
-    def _progress(self, done: int, total: int, preview: object = None) -> None:
-        if self.cancelled:
-            raise CancelledError
-        if done == total or time.monotonic() - self.reported > REPORT_SECONDS:
-            self.reported = time.monotonic()
-            self._send("progress", (done, total, preview))
-
-    def _send(self, kind: str, content: Any) -> None:
-        self.outbox.write(pickle.dumps((kind, content)))
-        self.outbox.flush()
+            ended = wait([future], REPORT_SECONDS).done
+            while self._pipe.poll():
+                job.done, job.total, job.preview = self._pipe.recv()
+            if ended:
+                return future.result()
+            if job.finished and deadline is None:
+                self._pipe.send(number)
+                deadline = time.monotonic() + GRACE_SECONDS
+            elif deadline and time.monotonic() > deadline:
+                self.stop()
+                self._begin()
+                raise CancelledError
 
 
-if __name__ == "__main__":
-    pipes = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a job prints stays out of the messages.
-    Worker(*pipes).serve()
+def _settle(parent: int, pipe: Any) -> None:
+    global _server
+    _server = pipe
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent alone.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """End this process when its parent ends, even if that is killed."""
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
+    os._exit(0)
+
+
+def _preload() -> None:
+    __import__("tracking.runs.run")
+
+
+def _execute(call: bytes, number: int) -> bytes:
+    reported = 0.0
+
+    def progress(done: int, total: int, preview: object = None) -> None:
+        nonlocal reported
+        if done == total or time.monotonic() - reported > REPORT_SECONDS:
+            while _server.poll():
+                if _server.recv() == number:
+                    raise CancelledError
+            reported = time.monotonic()
+            _server.send((done, total, preview))
+
+    try:
+        stream = io.BytesIO(call)
+        _adopt(*pickle.load(stream))
+        function, args, kwargs = pickle.load(stream)
+        if "progress" in inspect.signature(function).parameters:
+            kwargs["progress"] = progress
+        return pickle.dumps(function(*args, **kwargs))
+    except (InputError, CancelledError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise InputError("The disk is full. Free some space, or clear the cache, and try again.") from None
+        traceback.print_exc()
+        raise RuntimeError(one_line(error)) from None
+
+
+def _adopt(settings: dict[str, str], paths: list[str], folder: str) -> None:
+    """Take on the caller's settings, import paths and working folder."""
+    for name in [name for name in os.environ if name.startswith("TRACKLENS_")]:
+        del os.environ[name]
+    os.environ.update(settings)
+    sys.path[:] = paths
+    os.chdir(folder)

@@ -1,61 +1,63 @@
-"""Trackers that users write: loading their files, and telling when their code has changed."""
+"""A file of trackers that a user wrote: running it, and forgetting it so that it can run again."""
 
 import hashlib
-import importlib.util
-import inspect
+import importlib
 import os
 import sys
-import sysconfig
-import uuid
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 
-from tracking.errors import InputError
+from tracking.errors import InputError, one_line
+from tracking.trackers.dependencies import Dependencies
 
 FILES_VARIABLE = "TRACKLENS_TRACKERS"
 """Python files that register trackers, separated as in PATH. Worker processes inherit it."""
 
 
-def load_files() -> None:
-    """Run each file that `TRACKLENS_TRACKERS` names, once in each process."""
-    for entry in filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep)):
-        path = Path(entry).expanduser().absolute()
-        name = f"tracklens_custom_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-        if name in sys.modules:
-            continue
-        spec = importlib.util.spec_from_file_location(name, path)
-        if not (path.is_file() and spec and spec.loader):
-            raise InputError(f"The tracker file {entry} is not a Python file.")
-        sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        sys.path.append(str(path.parent))
-        try:
-            spec.loader.exec_module(module)
-        except Exception as error:
+def named_files() -> list[Path]:
+    names = filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep))
+    return [Path(name).expanduser().absolute() for name in names]
+
+
+def execute(path: Path, dependencies: Dependencies) -> None:
+    if not (path.is_file() and path.suffix == ".py"):
+        raise InputError(f"The tracker file {path} is not a Python file.")
+    name = f"tracklens_custom_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    sys.modules[name] = module = ModuleType(name)
+    module.__file__ = str(path)
+    add_folder(path.parent)
+    try:
+        with dependencies.watching():
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:
+        raise InputError(f"The tracker file {path.name} failed to load: {described(error, dependencies)}") from error
+
+
+def add_folder(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def forget_modules(files: Iterable[Path]) -> None:
+    """Make the next import of each file read it again."""
+    paths = set(files)
+    names = {path.name for path in paths}
+    for name, module in list(sys.modules.items()):
+        file = isinstance(module, ModuleType) and vars(module).get("__file__")
+        if file and name != "__main__" and Path(file).name in names and Path(file).resolve() in paths:
             del sys.modules[name]
-            raise InputError(f"The tracker file {entry} failed to load: {error!r}") from error
+    for path in paths:
+        with suppress(OSError):  # Compiled copies are dated in whole seconds, so they can hide a quick edit.
+            Path(cache_from_source(str(path))).unlink()
+    importlib.invalidate_caches()
 
 
-def revision(tracker: type) -> str:
-    """A hash of the class's file and of the user's other files that it imports.
-
-    A class without a file, as in a notebook, gets a new revision each time, so no earlier result passes as its own.
-    """
-    home = inspect.getmodule(tracker)
-    if home is None or not _source(home).is_file():
-        return uuid.uuid4().hex
-    not_theirs = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")] + [
-        str(Path(__file__).parents[1])
-    ]
-    modules = [home]
-    for module in modules:
-        for value in list(vars(module).values()):
-            used = inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
-            if used and used not in modules and _source(used).is_file():
-                modules += [] if any(map(_source(used).is_relative_to, not_theirs)) else [used]
-    return hashlib.sha256(
-        tracker.__qualname__.encode() + b"".join(_source(m).read_bytes() for m in modules)
-    ).hexdigest()
-
-
-def _source(module: ModuleType) -> Path:
-    return Path(getattr(module, "__file__", None) or "")
+def described(error: BaseException, dependencies: Dependencies | None) -> str:
+    """An exception in one line, with the last place in the user's own code that it passed through."""
+    code = dependencies.code if dependencies else []
+    places = [place for place in traceback.extract_tb(error.__traceback__) if Path(place.filename).resolve() in code]
+    return one_line(error) + (f" ({Path(places[-1].filename).name}, line {places[-1].lineno})" if places else "")

@@ -7,6 +7,7 @@ from typing import Any
 
 from tracking.errors import InputError
 from tracking.trackers.baselines import opencv
+from tracking.trackers.dependencies import Dependencies
 from tracking.trackers.parameters import Parameters, Value
 from tracking.trackers.protocol import Tracker
 
@@ -24,8 +25,10 @@ class Entry:
     variant_of: str = ""
     random: bool = True
     """False for a tracker whose result does not depend on the seed."""
-    revision: str = ""
-    """For a user's own tracker, a fingerprint of its code."""
+    dependencies: Dependencies | None = None
+    """For a user's own tracker, the files that decide what it does."""
+    fault: str = ""
+    """Why its file no longer loads."""
     full_name: str = ""
     paper: str = ""
     """The citation of the paper that it implements."""
@@ -37,6 +40,11 @@ class Entry:
     @property
     def family(self) -> str:
         return self.variant_of or self.name
+
+    @property
+    def revision(self) -> str:
+        """For a user's own tracker, a fingerprint of its code and data."""
+        return f"{self.load().__qualname__}-{self.dependencies.revision}" if self.dependencies else ""
 
     @property
     def inspectable(self) -> bool:
@@ -58,6 +66,8 @@ class Entry:
     def load(self) -> type[Tracker[Any]]:
         if self is IMPORTED:
             raise InputError("An imported result has no tracker behind it, so it cannot be run or forked.")
+        if self.fault:
+            raise InputError(self.fault)
         source = self.implementation
         return pkgutil.resolve_name(source) if isinstance(source, str) else source
 

@@ -21,12 +21,15 @@ def one_thread() -> Iterator[None]:
 
     global _users, _pinned
     with _lock:
-        if not _users:
-            _restore.callback(cv2.setNumThreads, cv2.getNumThreads())
+        if not _users and (threads := cv2.getNumThreads()) > 1:
+            _restore.callback(cv2.setNumThreads, threads)
             cv2.setNumThreads(1)
         if (pools := _pools(len(sys.modules))) is not _pinned:
             _pinned = pools
-            _restore.enter_context(pools.limit(limits=1, user_api="blas"))
+            for pool in pools.lib_controllers:
+                if (threads := pool.num_threads or 1) > 1:
+                    _restore.callback(pool.set_num_threads, threads)
+                    pool.set_num_threads(1)
         _users += 1
     try:
         yield
@@ -41,4 +44,4 @@ def one_thread() -> Iterator[None]:
 @lru_cache(maxsize=1)
 def _pools(modules: int) -> ThreadpoolController:
     """Finding the loaded libraries is slow, so it is done again only after an import."""
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
