@@ -107,6 +107,9 @@ def test_a_known_format_lands_on_its_frames(video, images, tmp_path, name):
     [
         (lines("{x},{y},{x+w},{y+h}"), "leave the picture", "x1,y1,x2,y2"),
         (lines("{i},{x},{y},{x+w},{y+h}"), "leave the picture", "frame x1 y1 x2 y2"),
+        (lines("{i+1},1,{x},{y},{x+w},{y+h},1,-1,-1,-1"), "leave the picture", "frame,id,x1,y1,x2,y2"),
+        (lines("{i+1},{x},{y},{x+w},{y},{x+w},{y+h},{x},{y+h}"), "no known format", "frame,x1,y1,x2,y2,x3,y3,x4,y4"),
+        (lines("{i},{x},{y},{w},{h}", TEXT_ORDER, "Bild,x,y,w,h"), "out of order", "frame,x,y,w,h"),
         (lines(MOT + "1,4"), 'no known format.*"frame,id,x,y,w,h,_,_"', "frame,id,x,y,w,h,_,_"),
         (lines("{x+1},{y+1},{w},{h},0.9"), 'no known format.*"x,y,w,h,_"', "x,y,w,h"),
         (lines("{x/160},{y/120},{w/160},{h/120}", header="x,y,w,h"), "a corner or the centre", "x,y,w,h"),

@@ -109,12 +109,12 @@ class File(ABC):
 
 
 class DiskFile(File):
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, parent: File | None = None) -> None:
+        self.path, self._parent = path, parent
 
     @property
     def parent(self) -> File:
-        return DiskFile(self.path.parent)
+        return self._parent or DiskFile(self.path.parent)
 
     @property
     def size(self) -> int:
@@ -138,7 +138,7 @@ class DiskFile(File):
         except OSError:
             return []
         limits.check(self.name, len(names), limits.FILES, "files")
-        return [DiskFile(self.path / name) for name in sorted(names, key=natural)]
+        return [DiskFile(self.path / name, self) for name in sorted(names, key=natural)]
 
     def checksum(self) -> int:
         value = 0

@@ -13,20 +13,21 @@ from tracking.sequences.sources import FRAME_FOLDERS, TRUTH_NAME, VIDEO_SUFFIXES
 TRUTH_SUFFIXES = {".txt", ".csv", ".tsv", ".xml", ".json"}
 CERTAIN_NAME = re.compile(r"ground.?truth|(^|_)gt$", re.IGNORECASE)
 """A file with such a name is the ground truth whatever it holds, so that damage to it is reported."""
-SIDE_FILE = re.compile(r"(full_occlusion|out_of_view|nlp|attrs|.*_att|.*_frames|.*_time|list|classes)\.txt", re.I)
-BOXES = re.compile(
-    rb"""<annotations|<dataset|"annotations"|"images"|^m\d+,|^([^\n]*?[,;\t| (\["])?"""
-    rb"""([-+]?\d[\d.e+-]*"?[,;\t| ]+"?){3}[-+]?\d""",
-    re.MULTILINE | re.IGNORECASE,
+SIDE_FILE = re.compile(
+    r"(full_occlusion|out_of_view|attrs|.*_att|.*_frames)\.txt|(absence|cover)\.label", re.IGNORECASE
 )
+SIGNS_OF_BOXES = {".xml": rb"<annotations|<dataset", ".json": rb'"file_name"|"bbox"|\A\s*\[\s*\[\s*[-\d]'}
+FOUR_NUMBERS = rb"""(?m)(^m?|[,;\t| (\["])([-+]?\d[\d.eE+-]*+"?[,;\t| ]+"?){3}[-+]?\d"""
 RUN_HEADER = re.compile(rb"frame\b[^\n]*\bconfidence\b[^\n]*\bstatus\b")
 MOST_OFFERS = 30
 
 
 def truth_files(clip: Clip) -> list[File]:
     """The files, or the folder of masks or labels, that a clip's names and layout make its ground truth."""
-    files = [file for file in _beside(clip) if _holds_boxes(file)]
-    named, matching = ([file for file in files if rule(clip, file.path)] for rule in (_is_named, _is_matching))
+    files = _beside(clip)
+    named, matching = (
+        [file for file in files if rule(clip, file.path) and _holds_boxes(file)] for rule in (_is_named, _is_matching)
+    )
     beside = (named or matching) if clip.file.is_folder() else (matching or named)
     return beside or _apart(clip)
 
@@ -93,21 +94,23 @@ def _apart(clip: Clip) -> list[File]:
 
 def _folders(clip: Clip) -> list[Path]:
     home = clip.home.path
-    inner = [clip.file.path] if clip.file.is_folder() and clip.file.path != home else []
-    return [home, home / "gt", home / "annotations", *inner]
+    return [home, home / "gt", home / "annotations", *[clip.file.path] * clip.file.is_folder()]
 
 
 def _beside(clip: Clip) -> list[File]:
     inner = [clip.file] if clip.file.is_folder() and clip.file.path != clip.home.path else []
     folders = [clip.home, *filter(None, map(clip.home.find, ("gt", "annotations"))), *inner]
-    frames = {file.path.stem for file in clip.images()} if clip.file.is_folder() else set()
     files = [file for folder in folders for file in folder.children if file.suffix in TRUTH_SUFFIXES]
-    return [file for file in files if file.path.stem not in frames and not file.is_folder()]
+    frames = {file.path.stem for file in clip.images()} if files[1:] and clip.file.is_folder() else set()
+    return [file for file in files if file.path.stem not in frames]
 
 
 def _is_matching(clip: Clip, path: Path) -> bool:
-    names = "|".join(map(re.escape, {clip.name, clip.file.path.stem if not clip.file.is_folder() else clip.name}))
-    return bool(re.fullmatch(rf"({names})([\W_]?(gt|truth|ground.?truth))?", path.stem, re.IGNORECASE))
+    names = (clip.name,) if clip.file.is_folder() else (clip.name, clip.file.path.stem)
+    endings = (
+        path.stem.lower().removeprefix(name.lower()) for name in names if path.stem.lower().startswith(name.lower())
+    )
+    return any(re.fullmatch(r"([\W_]?(gt|truth|ground.?truth))?", ending) for ending in endings)
 
 
 def _is_named(clip: Clip, path: Path) -> bool:
@@ -127,6 +130,7 @@ def _holds_boxes(file: File) -> bool:
             start = stream.read(2**16)
     except InputError:
         start = b""
-    if RUN_HEADER.match(start):
+    if file.is_folder() or RUN_HEADER.match(start):
         return False
-    return bool(CERTAIN_NAME.search(file.path.stem) or BOXES.search(start.replace(b"\0", b"").replace(b"\r", b"\n")))
+    sign = SIGNS_OF_BOXES.get(file.suffix, FOUR_NUMBERS)
+    return bool(CERTAIN_NAME.search(file.path.stem) or re.search(sign, start.replace(b"\0", b"").replace(b"\r", b"\n")))

@@ -14,7 +14,6 @@ from tracking.geometry import Boxes
 from tracking.sequences.annotations import AnnotatedObject, Picture, parse_rows
 from tracking.sequences.annotations.objects import choose, objects_from
 from tracking.sequences.base import Sequence, clean_boxes
-from tracking.sequences.datasets import FLAG_FILES
 from tracking.sequences.files import File, locate
 from tracking.sequences.layouts import SIDE_FILE, found_at, offered_files, truth_files, would_be_truth
 from tracking.sequences.reader import SCENE_PREFIXES
@@ -46,12 +45,11 @@ def open_sequence(
     sequence = Sequence(clip.reader() if clip else open_reader(source))
     if truth is False:
         return sequence.with_truth(None)
-    files = [locate(truth)] if isinstance(truth, str | os.PathLike) else []
-    if truth is None or files:
-        files = files or (truth_files(clip) if clip else [])
+    if truth is None or isinstance(truth, str | os.PathLike):
+        files = [locate(truth)] if truth is not None else truth_files(clip) if clip else []
         objects = objects_in(files, sequence, columns)
     else:
-        boxes = clean_boxes(truth)  # type: ignore[arg-type]
+        files, boxes = [], clean_boxes(truth)
         objects = [AnnotatedObject("1", "array", 0, np.arange(len(boxes)), boxes, len(boxes))]
     if not objects:
         offer = _offer(clip) if clip else ""
@@ -118,7 +116,8 @@ def read_result(
     rows = parse_rows(name, locate(path).read(limits.ANNOTATION_BYTES) if data is None else data, columns)
     found = choose(name, objects_from(name, rows, clip, is_result=True), target)
     used = int(found.rows[np.isfinite(found.values[:, 0])].max(initial=0)) + 1
-    by_source = found.format == "TrackLens" or rows.files is not None or (found.numbered_from or 0) > 1
+    starts_late = found.first is not None and found.first + found.rows.min() >= max(sequence.start, 1)
+    by_source = found.format == "TrackLens" or rows.files is not None or (found.numbered_from or 0) > 1 or starts_late
     if first_frame is not None:
         first = first_frame
     elif found.length == len(sequence) and (not by_source or found.numbered_from == sequence.start):
@@ -146,19 +145,23 @@ def is_input(sequence: Sequence, path: PathLike, *, run_csv: bool = False) -> bo
     `run_csv` says that the new file is the CSV of a run, which is never taken for ground truth.
     """
     place, source = Path(path).expanduser().resolve(), sequence.reader.source
-    file = None if source.startswith(SCENE_PREFIXES) else found_at(Path(source))
-    read = [found for each in sequence.truth_paths if (found := found_at(Path(each)))]
-    if file:
+    truths = [*filter(None, map(found_at, map(Path, sequence.truth_paths)))]
+    read: list[File] = []
+    if not source.startswith(SCENE_PREFIXES) and (file := found_at(Path(source))):
         clip = Clip(file)
-        read += [file, *truth_files(clip)]
-        read += [each for each in clip.home.children if each.name in FLAG_FILES or SIDE_FILE.fullmatch(each.name)]
         in_frames = place.parent == file.path.resolve() and place.suffix.lower() in IMAGE_SUFFIXES
         if in_frames or (not run_csv and would_be_truth(clip, place)):
             return True
+        truths += truth_files(clip)
+        read += [file, *clip.images()]
+    if not place.is_file():
+        return False
+    for truth in truths:
+        sides = (each for each in truth.parent.children if SIDE_FILE.fullmatch(each.name))
+        read += [truth, *truth.children, *sides, *filter(None, [truth.parent.find("absent", truth.name)])]
     # A member's archive is the nearest of its parents that is on disk.
-    files = [each for found in read for each in (found, *(found.children if found is not file else clip.images()))]
-    on_disk = {next(parent for parent in (each.path, *each.path.parents) if parent.exists()) for each in files}
-    return place.is_file() and any(place.samefile(each) for each in on_disk)
+    on_disk = {next(parent for parent in (each.path, *each.path.parents) if parent.exists()) for each in read}
+    return any(map(place.samefile, on_disk))
 
 
 def _read_from(sequence: Sequence, name: str, files: list[File]) -> Sequence:

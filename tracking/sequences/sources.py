@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from tracking import limits
@@ -32,13 +32,13 @@ class Clip:
 
     file: File
 
-    @property
+    @cached_property
     def home(self) -> File:
         """The folder in which to look for its ground truth."""
         inner = not self.file.is_folder() or self.file.name.lower() in FRAME_FOLDERS
         return self.file.parent if inner else self.file
 
-    @property
+    @cached_property
     def name(self) -> str:
         """A video that a data set calls just "video" is named after its folder."""
         if not self.file.is_folder():

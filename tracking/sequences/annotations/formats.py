@@ -68,7 +68,8 @@ def mot(table: Table) -> Rows | None:
         return None
     if flag is not None and _is_flag(table, flag):
         meanings[flag : flag + 1] = [FLAG]
-    return rows_from(table, meanings, format="MOT", origin=1, base=1, complete=range(limits.FRAMES))
+    rows = rows_from(table, meanings, format="MOT", origin=1, base=1, complete=range(limits.FRAMES))
+    return replace(rows, assumed=not table.titles and not (rows.boxes[:, 2:] <= rows.boxes[:, :2]).any())
 
 
 def tracklens(table: Table) -> Rows | None:
@@ -96,6 +97,12 @@ def headed(table: Table) -> Rows | None:
     if not (names := box_columns(meanings)):
         return None
     rows = rows_from(table, meanings, format="table", origin=_origin(table))
+    if rows.frames is None and rows.files is None and rows.columns.startswith("_"):
+        counts = np.nan_to_num(table.values(0), posinf=0)
+        if (np.diff(np.sort(counts)) == 1).all() and (np.diff(counts) < 0).any():
+            raise UnclearColumns(
+                f"The first column of {table.name} numbers the rows out of order.", "frame" + rows.columns[1:]
+            )
     # In fractions of the picture, x and y are as often the centre, as in YOLO.
     return replace(rows, assumed=names == "x y w h" and _are_fractions(rows))
 
@@ -174,9 +181,9 @@ def _counts_frames(table: Table) -> bool:
         return False
     if (frames != frames.round()).any() or (ids != ids.round()).any():
         return False
+    # A polygon's values may be whole too, but no id stays as its frames go on.
     if table.width != 8:
-        return True
-    # A polygon's first corner may be whole too, but it does not step through the frames with a steady id.
+        return len(frames) < 5 or min(len(np.unique(ids)), len(np.unique(frames))) <= len(frames) * 0.75
     order = np.lexsort((frames, ids))
     steps = np.diff(frames[order])[np.diff(ids[order]) == 0]
     return bool((steps > 0).all() and len(steps) >= len(frames) / 2)
