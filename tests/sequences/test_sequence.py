@@ -1,11 +1,15 @@
 """What a sequence knows about its frames survives trimming, pickling and references."""
 
+import ast
+import graphlib
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import tracking.sequences
 from tracking import InputError, open_sequence
 from tracking.sequences import SequenceRef
 from tracking.sequences.scenes import DEMOS
@@ -43,3 +47,24 @@ def test_a_reference_of_format_1_opens(clip):
     np.testing.assert_array_equal(sequence.truth, [BOX, NONE])
     assert sequence.labelled.all()
     assert not sequence.estimated
+
+
+def test_the_package_has_no_circle_of_imports():
+    """Imports inside functions count too. A name from a lazy package counts as all that the package offers."""
+    root = Path(tracking.sequences.__file__).parent
+    modules = {}
+    for path in sorted(root.rglob("*.py*"), key=lambda path: path.suffix):
+        if path.suffix in (".py", ".pyi"):
+            parts = path.relative_to(root.parents[1]).with_suffix("").parts
+            modules[".".join(parts).removesuffix(".__init__")] = ast.parse(path.read_text("utf-8"))
+    needs = {name: set() for name in modules}
+    for name, tree in modules.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                needs[name] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                package = f"{name}.{node.module}" if node.level else node.module
+                inner = (f"{package}.{alias.name}" for alias in node.names)
+                needs[name] |= {module if module in modules else package for module in inner}
+    assert "tracking.sequences.images" in needs["tracking.sequences.sources"]
+    graphlib.TopologicalSorter(needs).prepare()

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracking.errors import InputError
 from tracking.geometry import Boxes, Frame
-from tracking.sequences.reader import DEFAULT_FPS as DEFAULT_FPS
 from tracking.sequences.reader import SCENE_PREFIXES, Reader, digest_of
+from tracking.sequences.sources import open_reader
 
 UNLABELLED = "?"
 
@@ -146,8 +146,6 @@ class SequenceRef:
     estimated: bool = False
 
     def open(self) -> Sequence:
-        from tracking.sequences.sources import open_reader
-
         reader = open_reader(self.source)
         # A scene is drawn afresh by whichever release opens it, so its fingerprint may differ.
         changed = digest_of(reader.digest, self.start, self.stop) != self.fingerprint

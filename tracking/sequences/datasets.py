@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -142,7 +143,7 @@ def _attributes(dataset: str, home: File, anno: Path, name: str) -> tuple[str, .
         keys = ATTRIBUTE_FLAGS[dataset].split()
         places = (found_at(folder / "att" / f"{name}.txt") for folder in (anno, *anno.parents[:2]))
         file = next(filter(None, places), None)
-        codes = np.compress(_values(file, len(keys), "attribute flags", range(2)), keys).tolist() if file else []
+        codes = [*compress(keys, _values(file, len(keys), "attribute flags", range(2)))] if file else []
     else:
         files = [file for file in home.children if re.fullmatch(r"attrs\.txt|cfg\.json|.*_att\.txt", file.name)]
         codes = [code for file in files for code in re.findall(r"\b[A-Z]{2,3}\b", _text(file))]

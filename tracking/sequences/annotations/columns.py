@@ -65,7 +65,7 @@ def rows_from(table: Table, meanings: list[str], **facts: Any) -> Rows:
         sizes = np.unique(np.column_stack([table.values(at["w"]), table.values(at["h"])]), axis=0)
         if len(sizes) == 1 and not np.allclose(sizes[0], np.nanmedian(boxes[:, 2:], axis=0), atol=2):
             facts["size"] = tuple(sizes[0]) if np.isfinite(sizes).all() else None
-    used = {at[key]: key for key in ("frame", "file", "id", "absent") if key in at}
+    used: dict[int, str] = {at[key]: key for key in ("frame", "file", "id", "absent") if key in at}
     used |= zip(box, PLAIN_COLUMNS[SHAPES[names]].split(), strict=True)
     facts["columns"] = ",".join(used.get(column, "_") for column in range(table.width))
     if FLAG in at:
@@ -87,8 +87,8 @@ def _data_rows(table: Table, box: list[int], keys: list[int]) -> Table:
         is_text[is_text] = [cell.lower().strip("()[]") in extra for cell in table.rows(is_text).texts(box[0])]
         table = table.rows(~is_text)
     if keys:
-        if (nameless := np.all([np.isnan(table.values(key)) for key in keys], axis=0)).any():
-            table = table.rows(~(nameless & np.all([np.isnan(table.values(column)) for column in box], axis=0)))
+        if (nameless := np.isnan([table.values(key) for key in keys]).all(axis=0)).any():
+            table = table.rows(~nameless | np.any([~np.isnan(table.values(column)) for column in box], axis=0))
     elif table.titles and len(table) and all(table.rows(slice(1)).texts(column)[0] in DASHES for column in box):
         raise InputError(f"Line {table.lines[0]} of {table.name} may be units or a frame. Delete it, or write NaN.")
     return table

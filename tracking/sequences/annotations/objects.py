@@ -1,6 +1,7 @@
 """A file's rows as objects on a clip's frames."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +97,7 @@ def objects_from(name: str, rows: Rows, picture: Picture | None, is_result: bool
             whose = f" of object {id}" if len(groups) > 1 else ""
             raise InputError(f"{name} has two boxes{whose} on one frame. Give each object its own id.")
         if not unknown[own].all():
-            marks = {"unknown": places[own[unknown[own]]], "starts": places[own[starts[own]]]}
+            marks: dict[str, Any] = {"unknown": places[own[unknown[own]]], "starts": places[own[starts[own]]]}
             values = np.where(seen[own, None], boxes[own], np.nan)
             objects.append(
                 replace(shared, id=id, label=rows.labels.get(id, ""), rows=places[own], values=values, **marks)

@@ -107,8 +107,10 @@ def _offers(key: SequenceId, sequence: Sequence) -> None:
         _attach([(file.name, io.BytesIO(file.read(limits.ANNOTATION_BYTES)))])
 
     offered = offered_files(Clip(locate(sequence.reader.source))) if key.kind in ("data", "upload") else []
+    if offered:
+        st.info("A file beside the frames looks like boxes.", icon=":material/description:")
     for place, file in enumerate(offered[:MOST_OFFERS]):
-        label = f"Use {plain(file.name)}, which lies beside the frames"
+        label = f"Use {plain(file.name)}"
         st.button(label, key=f"truth-offer-{place}", on_click=guarded("truth", use), args=(file,))
 
 
