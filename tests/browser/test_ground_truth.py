@@ -25,10 +25,8 @@ def test_an_offered_table_gets_its_columns_and_its_frames_from_the_user(app, tmp
     app.press("Choose the columns").choose("Bild", "Frame").choose("oben", "Top")
     assert app.page.get_by_role("button", name="Use these columns").is_disabled()
     app.choose("links", "Left").choose("unten", "Bottom").choose("rechts", "Right")
-    app.screenshot("/tmp/team/shots/input-picker.png")
     assert app.page.get_by_role("dialog").locator("img").count() == 4
     assert "could count from 0 or from 1" in app.press("Use these columns").text
-    app.screenshot("/tmp/team/shots/input-count.png")
     app.press("They count from 1").page.reload()
     assert "visible on 6 of 6 frames" in app.settle().text
     assert box_in(app) == BOXES[3].tolist()

@@ -201,6 +201,7 @@ class ZipMember(File):
         return path
 
     def _open(self) -> IO[bytes]:
+        Path(self.archive.filename or "").stat()  # A deleted archive is still open here, and must give nothing more.
         return self.archive.open(self.info)
 
 

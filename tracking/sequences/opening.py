@@ -145,18 +145,15 @@ def is_input(sequence: Sequence, path: PathLike, *, run_csv: bool = False) -> bo
     `run_csv` says that the new file is the CSV of a run, which is never taken for ground truth.
     """
     place, source = Path(path).expanduser().resolve(), sequence.reader.source
-    truths = [*filter(None, map(found_at, map(Path, sequence.truth_paths)))]
-    read: list[File] = []
-    if not source.startswith(SCENE_PREFIXES) and (file := found_at(Path(source))):
-        clip = Clip(file)
-        in_frames = place.parent == file.path.resolve() and place.suffix.lower() in IMAGE_SUFFIXES
+    clip = Clip(file) if not source.startswith(SCENE_PREFIXES) and (file := found_at(Path(source))) else None
+    if clip:
+        in_frames = place.parent == clip.file.path.resolve() and place.suffix.lower() in IMAGE_SUFFIXES
         if in_frames or (not run_csv and would_be_truth(clip, place)):
             return True
-        truths += truth_files(clip)
-        read += [file, *clip.images()]
     if not place.is_file():
         return False
-    for truth in truths:
+    read, truths = ([clip.file, *clip.images()], truth_files(clip)) if clip else ([], [])
+    for truth in (*truths, *filter(None, map(found_at, map(Path, sequence.truth_paths)))):
         sides = (each for each in truth.parent.children if SIDE_FILE.fullmatch(each.name))
         read += [truth, *truth.children, *sides, *filter(None, [truth.parent.find("absent", truth.name)])]
     # A member's archive is the nearest of its parents that is on disk.
