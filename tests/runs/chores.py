@@ -1,6 +1,7 @@
 """Functions for the workers to run."""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -22,6 +23,11 @@ def hang(progress):
 
 def has_imported(module):
     return module in sys.modules
+
+
+def interrupt():
+    signal.raise_signal(signal.SIGINT)
+    return "unmoved"
 
 
 def refuse():

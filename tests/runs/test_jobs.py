@@ -8,10 +8,12 @@ import tracking
 from tests.runs import chores
 from tests.runs.waiting import gone, until
 from tracking import InputError
-from tracking.runs import Recipe, cache, cached_run, run_job, start_run
+from tracking.runs import History, Recipe, cache, cached_run, forget_clip, jobs, run_job, start_run
+from tracking.runs.batch import Batch
 from tracking.runs.job import Job
 from tracking.runs.pool import Pool
 from tracking.runs.warmup import COMPILED
+from tracking.storage import clip_cache
 
 
 @pytest.fixture(scope="module")
@@ -119,3 +121,33 @@ time.sleep(600)"""
         worker = int(server.stdout.readline())
         server.kill()
     until(lambda: gone(worker))
+
+
+def test_a_sweep_is_one_job_and_cancelling_it_kills_a_tracker_that_hangs(clip, plugin):
+    folder = plugin("(HERE / f'{os.getpid()}.pid').touch(); time.sleep(600)")
+    batch = Batch("me", [Recipe.of(clip, "mine", seed=seed) for seed in range(9)], repr, "sweep", "My sweep")
+    pid = int(until(lambda: next(folder.glob("*.pid"), None)).stem)
+    assert jobs.active("me") == [jobs.find("sweep")] == [batch]
+    batch.cancel("me")
+    until(lambda: gone(pid))
+    assert (batch.state, batch.results, jobs.active("me")) == ("cancelled", {}, [])
+
+
+def test_ctrl_c_is_left_to_the_parent(pool):
+    assert pool.submit("me", Job(chores.interrupt)).result(60) == "unmoved"
+
+
+def test_forgetting_a_clip_stops_its_jobs_and_leaves_nothing_of_it(clip, folder, plugin, empty_home):
+    plugin("time.sleep(1)")
+    other = tracking.track("scene:frames=3,resolution=180", "pf")
+    for owner in ("ann", "bo"):
+        History(owner).add(tracking.track(clip, "pf").recipe)
+        History(owner).add(other.recipe)
+    cache.put("unfiled", "key", clip[0])
+    job = start_run(Recipe.of(clip, "mine"), "bo")
+    until(lambda: job.done)
+    forget_clip(str(folder), [clip.reader.digest])
+    assert (job.state, jobs.find(job.key), cache.peek("unfiled", "key")) == ("cancelled", None, None)
+    assert [item.recipe for item in History("bo").list()] == [other.recipe]
+    assert list(empty_home.glob("cache/clip-*")) == [clip_cache(other.sequence.reader.digest)]
+    assert cached_run(other.recipe)

@@ -111,12 +111,16 @@ class Run:
         If the replay differs from the run, there is only the step, and a `note` that says so.
         """
         frame = checked_frame(frame, len(self))
-        if not (self.record.extended or set(self.shown_names.values()) - {"number"}):
+        if self._all_in_record:
             return self._from_record(frame)
         try:
             return internals_at(self._engine, frame)
         except ReplayError as error:
             return self._from_record(frame, str(error))
+
+    @property
+    def _all_in_record(self) -> bool:
+        return not self.record.extended and set(self.shown_names.values()) <= {"number"}
 
     def _from_record(self, frame: int, note: str = "") -> Internals:
         step = self.step(frame)
@@ -126,7 +130,7 @@ class Run:
     def replay(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[Frame, Internals]]:
         """The pixels and internals of each frame from `start` up to `stop`, as `inspect` gives them."""
         start, stop, _ = slice(start, stop).indices(len(self))
-        if self.record.extended and not self.record.costly and start < stop:
+        if start < stop and not (self._all_in_record or self.record.costly or self._engine.recorded(stop - 1)):
             with suppress(ReplayError), closing(self._engine.steps(start, stop, watched=True)) as steps:
                 for pixels, internals, *_ in steps:
                     if internals.index == start:

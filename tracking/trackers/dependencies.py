@@ -91,11 +91,14 @@ class Dependencies:
         if not (read or written):
             return
         self._recall()
-        self.add(read)
-        self.written |= written
-        self.code += [path for path in read if path.suffix == ".py"]
+        self._learn(read, written)
         with suppress(OSError), atomic(self._notes) as draft:
             draft.write_text(json.dumps([list(self.digests), list(self.written)], default=str), "utf-8")
+
+    def _learn(self, read: set[Path], written: set[Path]) -> None:
+        self.code = self.code + [path for path in read - set(self.code) if path.suffix == ".py" and _theirs(path)]
+        self.written = self.written | written
+        self.add(read)
 
     @property
     def _notes(self) -> Path:
@@ -105,8 +108,7 @@ class Dependencies:
         if (noted := _digest(self._notes)) != self._noted:
             with suppress(OSError, ValueError):
                 read, written = json.loads(self._notes.read_bytes())
-                self.add(map(Path, read))
-                self.written = self.written | set(map(Path, written))
+                self._learn(set(map(Path, read)), set(map(Path, written)))
             self._noted = noted
 
     def _read(self, path: Path, source: Path) -> None:
