@@ -57,7 +57,7 @@ def mot(table: Table) -> Rows | None:
     """Frame and pixels from 1, an id, a box, and a flag or confidence (Milan et al., MOT16, arXiv:1603.00831)."""
     if table.titles:
         words, meanings = [*map(word_of, table.titles)], [*map(meaning_of, table.titles)]
-        if not {"bbleft", "bbtop"} <= set(words) or not {"frame", "id"} <= set(meanings):
+        if not {"bbleft", "bbtop"} <= set(words) or not {"frame", "id", "w", "h"} <= set(meanings):
             return None
         if (table.values(meanings.index("frame")) == 0).any():
             return None
@@ -85,6 +85,9 @@ def imagej(table: Table) -> Rows | None:
     """Results with "Bounding rectangle": BX, BY, Width, Height. Slices count from 1 (ImageJ User Guide, 30.7)."""
     words = [*map(word_of, table.titles)]
     if not {"bx", "by", "width", "height"} <= set(words):
+        if words[:2] == ["", "area"] and box_columns(map(meaning_of, words)) == "x y w h":
+            centred = ({"x": "cx", "y": "cy", "width": "w", "height": "h"}.get(word, "_") for word in words)
+            raise UnclearColumns(f"{table.name} looks like ImageJ's, whose X and Y are a centroid.", ",".join(centred))
         return None
     position = "frame" if "frame" in words else "slice"
     meanings = [{position: "frame", "label": ""}.get(word, meaning_of(word)) for word in words]
@@ -114,7 +117,7 @@ def table_rows(table: Table, columns: str | None) -> Rows:
     if columns:
         meanings = meanings_from(table, columns)
         sized = SHAPES[box_columns(meanings) or ""] == "sized"
-        rows = rows_from(table, meanings, format="table", origin=_origin(table) * sized)
+        rows = rows_from(table, meanings, format="table", origin=_origin(table) * sized, told=True)
     elif 0 < len(table.titles) < table.width:
         doubt = f"{table.name} has {table.width} values under {len(table.titles)} column names."
         raise UnclearColumns(doubt, _likely_columns(table))

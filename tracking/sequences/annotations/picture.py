@@ -77,17 +77,18 @@ def check(name: str, rows: Rows, boxes: Boxes, picture: Picture | None, is_resul
         return ()
     # A tracker starts in the picture, but may drift out of it.
     inside = _share_inside(boxes[:1] if is_result else boxes, picture)
-    outside, frame = inside < 0.5, "{}×{}".format(*picture.size)
-    overshoot = np.max((boxes[:, :2] + boxes[:, 2:]) / picture.size) > 1.25
-    if (inside == 0).mean() > 1 / 3 or (outside.mean() > 0.5 and overshoot and len(inside) > 1):
-        reach = "{:.0f}×{:.0f}".format(*(boxes[:, :2] + boxes[:, 2:]).max(axis=0))
-        raise InputError(
-            f"The boxes of {name} leave the picture: they reach {reach}, but the frames are {frame}. "
-            "It seems made for a larger picture, or has other columns (columns=, or --columns)."
-        )
-    if outside.mean() > 0.1 and not is_result:
-        return (f"{outside.sum():,} of the {len(boxes):,} boxes in {name} lie mostly outside the {frame} picture.",)
-    return ()
+    outside, reach = inside < 0.5, (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    excess = reach / picture.size
+    leave = "The boxes of {} leave the picture: they reach {:.0f}×{:.0f}, but the frames are {}×{}."
+    leave = leave.format(name, *reach, *picture.size) + " It seems made for a larger picture"
+    if (inside == 0).mean() > 1 / 3 or (outside.mean() > 0.5 and excess.max() > 1.25 and len(inside) > 1):
+        raise InputError(f"{leave}, or has other columns (columns=, or --columns).")
+    if is_result or outside.mean() <= 0.1:
+        return ()
+    # A target leaves by one edge, and a crowd by all of them.
+    if excess.min() > 1.05 and boxes[:, :2].min() >= 0 and rows.columns and not rows.told:
+        raise UnclearColumns(f"{leave}. If not, confirm its columns.", rows.columns)
+    return (f"{outside.sum():,} of the {len(boxes):,} boxes in {name} lie mostly outside the picture.",)
 
 
 def _share_inside(boxes: Boxes, picture: Picture) -> NDArray[np.float64]:

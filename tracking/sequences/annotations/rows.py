@@ -56,6 +56,8 @@ class Rows:
     """How a table was read, as a user would say it."""
     assumed: bool = False
     """Whether only a convention says that the columns are a corner and a size."""
+    told: bool = False
+    """Whether a user named the columns."""
     estimated: bool = False
 
     @classmethod
@@ -70,6 +72,7 @@ class Rows:
         return cls(format=format, boxes=boxes, ids=list(places), owners=owners, **facts)
 
 
+@np.errstate(all="ignore")  # Absurd values are refused later, by name.
 def boxes_of(shape: str, values: ArrayLike) -> Boxes:
     """x, y, w, h from the last axis of "sized", "centred" or "corners" values, or around a "polygon"."""
     numbers = np.asarray(values, float)

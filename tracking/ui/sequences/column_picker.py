@@ -39,7 +39,7 @@ MOST_COLUMNS, SAMPLE_ROWS, PREVIEWS = 40, 3, 4
 
 
 @st.dialog("What are the columns?", width="large")
-def column_picker(table: Table, whole: Sequence, columns: str | None, use: Callable[[str], None]) -> None:
+def column_picker(table: Table, whole: Sequence, columns: str | None, use: Callable[[str | None], None]) -> None:
     st.caption(f"{plain(table.name)} has {len(table):,} rows. Name its columns until the boxes sit on the target.")
     picture, sample, chosen = Picture.of(whole.reader), table.rows(slice(SAMPLE_ROWS)), []
     suggested = _suggested(table, picture, columns)
@@ -51,16 +51,19 @@ def column_picker(table: Table, whole: Sequence, columns: str | None, use: Calla
                 key = f"column-{column}-{whole.id}-{table.name}"
                 chosen.append(st.selectbox(plain(title[:30]), list(MEANINGS), first, MEANINGS.__getitem__, key=key))
                 st.text("\n".join(cell[:14] for cell in sample.texts(column)))
-    columns, problem = ",".join(chosen + ["_"] * (table.width - len(chosen))), ""
+    named, problem = ",".join(chosen + ["_"] * (table.width - len(chosen))), ""
     try:
-        rows = table_rows(table, columns)
+        rows = table_rows(table, named)
         _preview(table.name, rows, whole, picture)
         objects_from(table.name, rows, picture)
     except InputError as error:
         problem = error.doubt if isinstance(error, UnclearColumns) else str(error)
         st.warning(plain(problem), icon=":material/warning:")
-    if st.button("Use these columns", type="primary", disabled=bool(problem)):
-        use(columns)
+    with st.container(horizontal=True):
+        accepted = st.button("Use these columns", type="primary", disabled=bool(problem))
+        forgotten = bool(columns) and st.button("Forget my columns", help="Read the file by its own header or format.")
+    if accepted or forgotten:
+        use(named if accepted else None)
         st.rerun()
 
 
@@ -87,7 +90,7 @@ def _preview(name: str, rows: Rows, whole: Sequence, picture: Picture) -> None:
     if not (candidates := np.unique(frames[drawable]).astype(int)).size:
         return
     shown = np.unique(candidates[np.linspace(0, len(candidates) - 1, PREVIEWS).round().astype(int)])
-    color, thickness = ImageColor.getrgb(style.TRUTH), max(max(whole.size) // 120, 1)
+    color, thickness = ImageColor.getrgb(style.TRUTH), max(max(whole.size) // 100, 2)
     for frame, column in zip(shown, st.columns(PREVIEWS, gap="xsmall"), strict=False):
         pixels = whole[frame]
         for box in boxes[drawable & (frames == frame)].clip(-1e5, 1e5).round().astype(int).tolist():
