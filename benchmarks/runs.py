@@ -10,7 +10,7 @@ import numpy as np
 
 import tracking
 from benchmarks.common import Context, Figure, median_seconds, seconds
-from tracking.runs import cache
+from tracking.runs import cache, clear_cache
 from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
 from tracking.trackers.threads import one_thread
@@ -34,7 +34,7 @@ def measure(context: Context) -> Iterator[Figure]:
         for sequence in (short, long):
             yield from _one_run(sequence, name, 5 if context.quick else 40)
 
-    cache.clear()
+    clear_cache()
     box = ",".join(map(str, tracking.track(short, "pf").recipe.box))
     command = partial(call, "track", source, "--box", box)
     yield Figure("Track", "command line", _title(short, "mkb"), seconds(command), "s")
@@ -75,7 +75,7 @@ def _one_run(sequence: Sequence, name: str, samples: int) -> Iterator[Figure]:
     def figure(feature: str, value: float, unit: str, target: float | None = None, peer: str = "") -> Figure:
         return Figure(feature, "library", _title(sequence, name), value, unit, target, peer=peer)
 
-    cache.clear()
+    clear_cache()
     track = partial(tracking.track, sequence, name)
     whole = seconds(track)
     yield figure("Track", len(sequence) / whole, "fps")

@@ -76,10 +76,12 @@ def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
 
 
 def _charts(runs: list[Run]) -> "list[go.Figure]":
-    from tracking.figures import compare
+    from tracking.figures import compare, shown_figure
 
     charts = [compare.overlap_over_time, compare.center_error_over_time] if runs[0].metrics else []
-    return [chart(runs).update_layout(height=210) for chart in (*charts, compare.confidence_over_time)]
+    figures = [chart(runs) for chart in (*charts, compare.confidence_over_time)]
+    figures += [shown_figure(runs[0], 0, name) for name, kind in runs[0].shown_names.items() if kind == "number"]
+    return [figure.update_layout(height=210) for figure in figures]
 
 
 def _scores(runs: list[Run]) -> str:

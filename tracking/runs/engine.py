@@ -24,7 +24,6 @@ from tracking.geometry import Box, Frame
 from tracking.runs import cache, snapshots
 from tracking.runs.recipe import Recipe
 from tracking.runs.record import Record
-from tracking.runs.snapshots import CHECKPOINT_INTERVAL as CHECKPOINT_INTERVAL
 from tracking.runs.warmup import warm
 from tracking.sequences import Sequence
 from tracking.trackers.custom import described
