@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
 
 from tracking.analysis.paths.joining import Joined, join
 from tracking.analysis.paths.passes import follow
@@ -52,8 +53,9 @@ def assembled(keys: Keys, span: range, parts: Mapping[Stretch, Joined]) -> Path:
         free = np.array([frame not in keys for frame in stretch.frames])
         doubt = joined.doubt * free
         if doubt.sum() >= WORTH_A_LOOK or not joined.sure[free].all():
-            middle = np.searchsorted(doubt.cumsum(), doubt.sum() / 2)
-            worth[where.start + int(middle)] = doubt.sum()
+            # A box helps the doubtful frames around it, and most if it is on one of them.
+            helped = gaussian_filter1d(doubt, len(doubt) / 6, mode="constant") * np.sqrt(doubt)
+            worth[where.start + int(helped.argmax())] = doubt.sum()
     for frame, box in keys.items():
         boxes[frame - span.start], sure[frame - span.start] = np.nan if box is None else box, True
     return Path(boxes, sure, sorted(worth, key=worth.__getitem__, reverse=True))
