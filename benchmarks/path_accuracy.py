@@ -8,6 +8,7 @@ import csv
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ def spaced(count: int, step: int) -> list[int]:
 def straight(truth: Boxes, frames: list[int]) -> Boxes:
     """Straight lines between the true boxes of some frames. Towards an absence, a box stays put."""
     boxes = truth.copy()
-    for first, last in zip(frames, frames[1:], strict=False):
+    for first, last in pairwise(frames):
         goal = truth[first] if np.isnan(truth[last, 0]) else truth[last]
         boxes[first:last] = np.linspace(truth[first], goal, last - first, endpoint=False)
     return boxes
@@ -77,7 +78,8 @@ def report(clips: list[Sequence], review: bool) -> None:
     print("|---" * 8 + "|")
     rows, checked = [], []
     for clip in clips:
-        assert (truth := clip.truth) is not None
+        truth = clip.truth
+        assert truth is not None
         path = tracking.annotate(clip, true_keys(clip, frames := spaced(len(clip), EVERY)))
         checked.append(right(path.boxes, truth, SAME_OBJECT)[path.sure])
         keys, reached = list(reviewing(clip))[-1] if review else ({}, np.nan)

@@ -31,7 +31,7 @@ ODDS = Path(__file__).with_name("odds.json")
 Odds = Mapping[str, Mapping[str, float]]
 """Weights by sign for: a pass is on the target ("trust"), the path is ("on"), and its box fits ("fits")."""
 
-SURE_ABOVE = 0.93
+SURE_ABOVE, CONFIDENT = 0.93, 0.5
 LINE_SHARE = 0.2
 """The size leans this far to the straight line between the key frames, and further as trust falls."""
 ABSENCE_REACH = 30
@@ -53,6 +53,7 @@ def join(stretch: Stretch, passes: Mapping[Leg, Passes], odds: Odds | None = Non
     if evidence := evidence_of(stretch, passes):
         boxes, signs = fused(stretch, evidence, chance(odds["trust"], evidence.signs))
         on, fits = (chance(odds[name], signs) * np.isfinite(boxes[:, 0]) for name in ("on", "fits"))
+        on *= signs["confidence"] > CONFIDENT  # Passes that wait at an occluder also agree, and arrive.
     absent = _vouched_absent(stretch, np.isnan(boxes[:, 0]))
     return Joined(boxes, absent | (on > SURE_ABOVE), np.where(absent, DOUBT_OF_ABSENCE, 1 - fits))
 
@@ -89,12 +90,14 @@ def fused(stretch: Stretch, evidence: Evidence, trust: Floats) -> tuple[Boxes, S
         "two-sided": np.full(len(every), float(len(ends) == 2)),
         "agreement": agreement.mean(axis=0),
         "rival": (trust * (1 - near)).max(axis=0),
+        "confidence": (evidence.signs["steady"] * near * claims).max(axis=0),
         "some lost": evidence.lost.mean(axis=0),
         "steps": np.log1p(evidence.steps.min(axis=0)),
         **{name: (evidence.signs[name] * weights).sum(axis=0) for name in ("steady", "reshaped", "arrival")},
     }
-    # Next to a key frame that says absent, a pass that is more likely wrong than right counts as lost.
-    boxes[~claims.any(axis=0) | _from_absent_ends(stretch, ~claims.any(axis=0) | (held < 0.5))] = np.nan
+    # Next to a key frame that says absent, passes that are in doubt count as lost.
+    gone = ~claims.any(axis=0)
+    boxes[gone | _from_absent_ends(stretch, gone | (signs["steady"] < CONFIDENT))] = np.nan
     return boxes, signs
 
 
