@@ -59,8 +59,9 @@ def test_no_command_writes_where_an_input_is_or_would_be(here, line, capsys):
 
 
 def test_no_function_writes_where_an_input_is(here):
-    run, before = tracking.track("clip.mp4", "pf"), contents(here)
-    for name in ("clip.mp4", "clip.txt"):
+    np.savetxt("rival.txt", moving_square()[1])
+    run, before = tracking.import_result(tracking.open_sequence("clip.mp4"), "rival.txt"), contents(here)
+    for name in ("clip.mp4", "clip.txt", "rival.txt"):
         with pytest.raises(InputError, match=f"{name} is one of the inputs"):
             export_report(run, name)
     with pytest.raises(InputError, match="is one of the inputs"):

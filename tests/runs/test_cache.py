@@ -1,11 +1,13 @@
 import errno
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import tracking
 from tracking.runs import cache
@@ -70,6 +72,14 @@ def test_a_full_disk_still_gives_the_run(clip, monkeypatch):
         run = tracking.track(clip, "pf", seed=21)
         assert run.inspect(40).box == tuple(run.boxes[40])
     assert tracking.runs.cached_run(run.recipe) is None
+
+
+def test_frames_that_change_under_an_open_sequence_are_not_tracked_as_the_old_ones(folder, tmp_path):
+    sequence = tracking.open_sequence(shutil.copytree(folder, tmp_path / "copy"))
+    Image.new("RGB", sequence.size).save(tmp_path / "copy/img/0030.png")
+    with pytest.raises(tracking.InputError, match="changed"):
+        tracking.track(sequence, "pf")
+    assert tracking.track(folder, "pf").metrics["success_rate"] > 0.9
 
 
 def test_two_people_starting_one_run_track_it_once(clip, updates):

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
@@ -73,7 +73,7 @@ class Batch(Job):
             self.cancel()
         drive = partial(self._drive, _outcomes(recipes, work, partial(self._submit, owner), jobs.pool.cores), keep)
         threading.Thread(target=self.finish, args=(drive,), daemon=True, name="batch").start()
-        self.outcome.add_done_callback(lambda _: [part.cancel() for part in self._parts])
+        self.outcome.add_done_callback(self._cancel_parts)
 
     @property
     def cancelled(self) -> bool:
@@ -99,6 +99,10 @@ class Batch(Job):
         if self.finished:
             part.cancel()
         return part.outcome
+
+    def _cancel_parts(self, _: object) -> None:
+        for part in self._parts:
+            part.cancel()
 
     def _count(self, future: Future[Reply]) -> None:
         self.tracked += not future.cancelled()
@@ -181,8 +185,6 @@ def _work(recipe: Recipe, work: Work | None, plugin: registry.Packed | None, pro
 
 def _received(future: Future[Reply]) -> Outcome:
     """A worker on another machine has a cache of its own. Its result is kept here if the same code made it."""
-    if future.cancelled():
-        raise CancelledError
     if error := future.exception():
         return error if isinstance(error, InputError) else InputError(one_line(error))
     key, run = future.result()

@@ -6,7 +6,7 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, InvalidStateError, wait
+from concurrent.futures import CancelledError, Future, InvalidStateError, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -97,6 +97,8 @@ class Job:
         with suppress(InvalidStateError):
             try:
                 result = compute()
+            except CancelledError:
+                self.outcome.cancel()
             except Exception as error:
                 self.outcome.set_exception(error)
             else:

@@ -74,9 +74,9 @@ class Pool:
         """Cancel everything and end the processes. A later job starts new ones."""
         with self._lock:
             self._warming = False
-            workers, self.workers = self.workers, []
             for job in sorted(self._active.values(), key=lambda job: job.started):
                 job.cancel()
+            workers, self.workers = self.workers, []
         for worker in workers:
             worker.stop()
 

@@ -197,6 +197,7 @@ def import_result(sequence: Sequence, result: str | os.PathLike[str] | Boxes, na
     if isinstance(result, str | os.PathLike):
         path = Path(os.fspath(result))
         result, name = read_result(sequence, path), name or path.stem
+        sequence = sequence.changed(truth_paths=(*sequence.truth_paths, str(path.resolve())))  # No export replaces it.
     return run_recipe(Recipe.of_result(sequence, result, name or "Imported"), sequence=sequence)
 
 

@@ -59,9 +59,8 @@ class Keeper:
         """`seconds` is None for a start, whose time says little about the frames to come."""
         if seconds is not None:
             self.seconds, self.updates = self.seconds + seconds, self.updates + 1
-        index, interval = internals.index, SPARSE_INTERVAL if self.sparse else CHECKPOINT_INTERVAL
-        due = index % (self.spacing * (1 if self.costly else interval)) == 0
-        if self.restorable and due and (index or not self.sparse):
+        index = internals.index
+        if self.restorable and self._due(index) and (index or not self.sparse):
             self._checkpoint(tracker, internals)
         worth_it = self.recording if type(internals) is Internals else self.costly
         if (
@@ -71,13 +70,16 @@ class Keeper:
         ):
             cache.store(self.folder(SHOWN, index) / str(index), self._fitted(internals, tracker.frame_shape))
 
+    def _due(self, index: int) -> bool:
+        interval = 1 if self.costly else SPARSE_INTERVAL if self.sparse else CHECKPOINT_INTERVAL
+        return index % (self.spacing * interval) == 0
+
     def _checkpoint(self, tracker: Tracker[Any], internals: Internals) -> None:
-        data = pickled((tracker, internals.step))
-        self.restorable, spacing = bool(data), max(math.ceil(len(data) / CHECKPOINT_BYTES), 1)
-        if data and (internals.index or spacing == 1):
+        data, index = pickled((tracker, internals.step)), internals.index
+        self.restorable, self.spacing = bool(data), max(math.ceil(len(data) / CHECKPOINT_BYTES), 1)
+        if data and self._due(index) and (index or self.spacing == 1):
             # Level 0 only adds a checksum.
-            cache.store(self.folder(CHECKPOINTS, internals.index) / str(internals.index), zlib.compress(data, 0))
-        self.spacing = spacing
+            cache.store(self.folder(CHECKPOINTS, index) / str(index), zlib.compress(data, 0))
 
     def _fitted(self, internals: Internals, shape: tuple[int, ...]) -> bytes:
         """The internals within one frame's share of the bound. The largest value gives way first."""
