@@ -1,12 +1,35 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-import tracking
 from benchmarks.browser_driver import serve
 from tests.clips import write_video
+from tests.drift import toys
 
-LEAP = "scene:jump=0.55,frames=40,resolution=180"
-CALM = "scene:frames=24,resolution=180"
+LEAP = {"sequence": "data:leap", "tracker": "telling"}
+CALM = {"sequence": "data:calm", "tracker": "telling"}
+PLUG_IN = """import tracking
+from tests.drift import toys
+tracking.register("telling", toys.Telling)
+tracking.register("blind", toys.Blind)
+"""
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    """With the toy trackers and their clips, one of them a video without ground truth."""
+    folder = tmp_path_factory.mktemp("drift")
+    for trouble in ("leap", "calm", "pole"):
+        (clip := folder / "data" / trouble).mkdir(parents=True)
+        sequence = toys.film(clip, trouble)
+        rows = (",".join(f"{value:g}" for value in box + np.array([1, 1, 0, 0])) for box in sequence.truth)
+        (clip / "groundtruth_rect.txt").write_text("\n".join(rows))
+    write_video(folder / "data" / "bare.mp4", list(toys.film(tmp_path_factory.mktemp("bare"), "dimming")))
+    (folder / "plug_in.py").write_text(PLUG_IN)
+    plug_in = {"TRACKLENS_TRACKERS": str(folder / "plug_in.py"), "PYTHONPATH": str(Path(__file__).parents[2])}
+    with serve(folder / "home", data=folder / "data", **plug_in) as running:
+        yield running
 
 
 def says(app, words):
@@ -15,7 +38,7 @@ def says(app, words):
 
 
 def runs_shown(app):
-    return app.player.evaluate("(node) => node.player.runs.map((run) => run.label)")
+    return app.player.evaluate("(node) => node.player.runs.map((run) => [run.label, run.color])")
 
 
 def pause(app, frame):
@@ -23,116 +46,82 @@ def pause(app, frame):
     return app.seek(frame)
 
 
-def test_three_clicks_lead_from_a_lost_target_to_a_tested_fork(app, new_app):
-    app.open("track", sequence=LEAP, tracker="mkb", preset="paper", seed=2).wait_for_run()
-    says(app.goto("Drift"), "The true position was never sampled")
-    assert "Reach 0.5" in app.text
-    says(app.press("Find a fix"), "Playing on its median seed")
-    assert "Found a fix" in app.text
-    assert runs_shown(app)[0] == "Unchanged"
-    says(app.press("Keep this fork"), "It first differs on frame")
-    assert runs_shown(app) == ["Fork", "Parent"]
-    assert "first divergence" in app.text
-    assert app.query["fork"].startswith("14")
-    says(app.press("Cause"), "This run held its target")
-
-    other = new_app().open("drift", **app.query | {"view": "fork"})
-    says(other, "It first differs on frame")
-
-
-def test_an_episode_opens_on_its_deciding_frame_and_its_filmstrip_seeks(app):
-    says(app.open("drift", sequence=LEAP, tracker="wmil", preset="paper", episode="nonsense"), "never sampled")
-    app.wait_for_frame(20)
+def test_three_clicks_lead_from_any_frame_to_the_onset_and_a_tested_fork(app, new_app):
+    pause(app.open("track", sequence="data:leap@start=7", tracker="telling").wait_for_run(), 3)
+    says(app.press("Why did it drift?"), "The true position was never sampled").wait_for_frame(13)
+    assert "On frame 20 " in app.text
+    assert (app.query["episode"], app.query["frame"]) == ("20", "20")
+    assert app.page.locator(".tl-legend > span").count() <= 6
     strip = app.page.locator(".st-key-filmstrip .tl-chart").bounding_box()
     app.page.mouse.click(strip["x"] + strip["width"] * 0.096, strip["y"] + strip["height"] * 0.58)
-    app.wait_for_frame(12)
-    assert app.query["episode"] == "20"
+    app.wait_for_frame(5)
+
+    says(app.press("Find a fix"), "Playing on its median seed")
+    assert "Found a fix" in app.text
+    (unchanged, before), (_, after) = runs_shown(app)
+    says(app.press("Keep this fork"), "Fork: reach")
+    assert "from frame 14" in app.text
+    assert (unchanged, runs_shown(app)) == ("Unchanged", [["Parent", before], ["Fork", after]])
+    says(app.press("Cause"), "This run held its target")
+    says(new_app().open("drift", **app.query | {"view": "fork"}), "It first differs on frame")
 
 
-def test_forks_can_be_forked_and_are_listed(app):
-    says(app.open("drift", sequence=CALM, tracker="mkb", preset="paper", view="fork", frame=6), "Fork this run")
-    app.page.get_by_role("spinbutton", name="Particles").fill("50")
-    app.page.keyboard.press("Enter")
-    says(app.settle().press("Fork from frame 6"), "Fork: particles 50 from frame 6")
-    assert "It first differs on frame 6" in app.text
-
-    says(pause(app, 8).press("Skip one update").press("Fork without it"), "Fork: learning off on frame 10")
-    says(pause(app, 12).press("Freeze learning").press("Fork from frame 12"), "Fork: learning off from frame 12")
-    pause(app, 15).press("Redraw the box").drag(200, 40, 240, 100)
-    says(app.press("Fork from frame 15"), "Fork: new box from frame 15")
-    assert app.page.locator(".st-key-forks button").count() == 5
+def test_forks_start_on_the_frame_on_screen_are_never_doubled_and_are_all_named(app):
+    says(app.open("drift", **CALM, view="fork", how="freeze", frame=12), "Fork this run")
+    says(app.press("Fork from this frame"), "Fork: learning off on 12–41")
+    says(pause(app, 12).press("Fork from this frame"), "already has that change")
+    assert app.page.locator(".st-key-forks button").count() == 2
 
     app.page.locator(".st-key-forks button").first.click()
-    says(app, "Fork this run")
-    assert "fork" not in app.query
-    assert app.page.locator(".st-key-forks button").count() == 5
+    says(app, "Fork this run").press("Redraw the box")
+    for frame in (40, 15):
+        says(pause(app, frame).drag(20, 10, 50, 40).press("Fork from this frame"), f"new box from frame {frame}")
+    says(app, "Fork: new box from frame 40; new box from frame 15")
+
+    says(app.open("drift", **CALM, view="fork", how="freeze"), "Fork this run")
+    app.player.evaluate("(node) => node.player.play()")
+    app.wait_past_frame(3)
+    button = app.page.locator(".st-key-fork button")
+    button.hover()
+    app.page.mouse.down()
+    app.page.locator(".tl-player[data-playing=false]").wait_for()
+    frame = app.settle().frame()
+    app.page.mouse.up()
+    says(app, "Fork: learning off")
+    assert app.query["fork"].split(",")[0].split("-")[0] == str(frame)
 
 
-def test_a_link_cannot_fork_a_fixed_parameter(app):
-    app.open("drift", sequence=CALM, tracker="mkb", fork="5,resolution:20")
-    says(app, "resolution cannot change in the middle of a run")
+def test_a_chain_leads_to_the_blamed_update_and_reads_on_a_phone(app, new_app):
+    link = {"sequence": "data:pole", "tracker": "telling", "set.rate": 0.5}
+    says(app.open("drift", **link, episode="nonsense"), "hidden or out of view, and the model then learned")
+    says(app.press("See that update"), "is to blame")
+    assert "lead over the box that won" in app.text
+    says(app.press("Skip this update"), "Fork: learning off on frame")
+
+    phone = says(new_app(viewport={"width": 390, "height": 844}).open("drift", **link), "hidden or out of view")
+    captions = phone.page.locator(".st-key-filmstrip .textpoint text")
+    edges = sorted((box["x"], box["x"] + box["width"]) for box in (each.bounding_box() for each in captions.all()))
+    assert len(edges) >= 4
+    assert [x for pair in edges for x in pair] == sorted(x for pair in edges for x in pair)
+    assert phone.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-@pytest.mark.parametrize(("tracker", "following"), [("mkb", 15), ("wmil", 11)])
-def test_the_audit_follows_the_video_and_skips_an_update(app, tracker, following):
-    says(app.open("drift", sequence=CALM, tracker=tracker, preset="paper", view="updates"), "The first model")
-    says(app.seek(10), "The update on frame 10")
-    assert "Really background" in app.text
-    says(app.press("Next"), f"The update on frame {following}")
-    says(app.press("Skip this update"), f"Fork: learning off on frame {following}")
+def test_a_tracker_without_a_score_gets_a_cause_and_a_fix(app):
+    says(app.open("drift", **LEAP | {"tracker": "blind"}), "blind cannot score the true box")
+    assert "parted in a leap" in app.text
+    says(app.press("Find a fix"), "draws no random numbers")
+    says(app.press("Updates"), "No updates to audit")
 
 
-def test_a_baseline_says_what_it_cannot_show(app):
-    says(app.open("drift", sequence=LEAP, tracker="mil"), "MIL cannot score the true box")
-    assert "The cause is unclear" in app.text
-    says(app.press("Fix"), "has no parameter that bears on this cause")
-    says(app.press("Updates"), "does not show the examples")
-    says(app.press("Fork"), "Drag a box around the target in the player")
-
-
-def test_drawn_truth_confirms_a_suspected_episode_and_survives_a_restart(new_app, tmp_path):
-    scene = tracking.open_sequence(LEAP)
-    (tmp_path / "data").mkdir()
-    write_video(tmp_path / "data" / "leap.mp4", list(scene))
-    link = {"sequence": "data:leap.mp4", "box": ",".join(map(str, scene.truth[0])), "tracker": "mkb", "preset": "paper"}
-    with serve(tmp_path / "home", data=tmp_path / "data") as server:
-        app = says(new_app(server).open("drift", **link), "Suspected, not confirmed")
-        app.press("Draw ground truth")
-        for frame in (19, 39):
-            x, y, w, h = scene.truth[frame]
-            app.seek(frame).drag(x + w, y + h, x, y)
-        app.seek(20).press("Target absent")
-        assert "Key frames: 4 · Frames with a box: 21 of 40" in app.text
-        assert "Frames with a box: 40 of 40" in app.press("Undo").text
-        app.press("Target absent").seek(21).drag(*scene.truth[21, :2], *scene.truth[21, :2] + scene.truth[21, 2:])
-        with app.page.expect_download() as download:
-            app.press("CSV")
-        download.value.save_as(tmp_path / "drawn.csv")
-        port = int(server.url.rpartition(":")[2])
-        app.page.goto("about:blank")
-
-    drawn = tracking.read_boxes(tmp_path / "drawn.csv")
-    assert np.isnan(drawn[20]).all()
-    np.testing.assert_allclose(np.delete(drawn, 20, axis=0), np.delete(scene.truth, 20, axis=0), atol=6)
-
-    with serve(tmp_path / "home", port, data=tmp_path / "data"):
-        says(app.open("drift", **link), "Find a fix")
-        assert "Suspected" not in app.text
-        assert "Key frames: 5" in app.press("Ground truth").text
-        assert "Key frames: 4" in app.seek(20).press("Remove key frame").text
-        assert "Frames with a box: 0 of 40" in app.press("Discard").press("Discard all 4 key frames").text
-        app.page.goto("about:blank")
-
-
-def test_truth_can_be_drawn_on_a_trimmed_clip_before_any_run(app):
-    app.open("drift", sequence=f"{CALM}@start=10", draft=1, view="truth")
-    says(app, "This clip has ground truth").seek(2).press("Target absent")
-    assert "Frames with a box: 2 of 14" in app.text
-    says(app.open("drift", sequence=CALM, draft=1, view="truth"), "Frames with a box: 12 of 24")
-    assert "Frames with a box: 24 of 24" in app.seek(12).press("Remove key frame").text
+def test_one_box_on_a_clip_without_truth_gives_the_onset_and_a_fix_to_find(app):
+    link = {"sequence": "data:bare.mp4", "box": "16,24,16,16", "tracker": "blind", "set.lost_below": -0.12}
+    says(app.open("drift", **link), "Where is the target now?").wait_for_frame(49)
+    says(app.drag(114, 24, 130, 40), "An estimate, from a path that trackers made")
+    assert "Find a fix" in app.text
+    assert abs(int(app.query["episode"]) - toys.TROUBLE) <= 3
 
 
 def test_a_run_that_holds_its_target_leads_to_one_that_does_not(app):
-    says(app.open("drift", sequence=CALM, tracker="mkb"), "This run held its target")
-    says(app.press("Show one that fails"), "The target was hidden or out of view")
+    says(app.open("drift", **CALM), "This run held its target")
+    says(app.press("Show one that fails"), "Episode 1 of")
     assert app.query["sequence"] == "demo:occlusion"

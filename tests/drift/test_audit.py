@@ -43,6 +43,15 @@ def test_the_mistaught_update_stands_out(clip):
     assert list(figures.update_timeline(run).data[0].x) == frames_of(run)
 
 
+def test_the_blamed_update_is_marked_and_measured_as_its_episode_measures_it(clip):
+    run = tracking.track(clip("pole"), "scoring", rate=0.5)
+    evidence = run.drifts()[0].evidence
+    (blamed,) = (each for each in audit_updates(run) if each.blamed)
+    assert (blamed.frame, blamed.tested_on) == (evidence.update, evidence.duel.frame)
+    assert blamed.margin_before > 0 >= blamed.margin_after == evidence.margins[blamed.frame]
+    assert figures.update_timeline(run).data[-1].x == [blamed.frame]
+
+
 def test_an_update_made_while_the_target_is_hidden_is_tested_on_an_earlier_frame(clip):
     truth = clip("calm").truth.copy()
     truth[TROUBLE : TROUBLE + 5] = np.nan

@@ -1,12 +1,13 @@
 """What each update of the model learned, and what that did to the target's lead."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from tracking.analysis.drift.diagnosis import find_episodes
 from tracking.analysis.drift.examples import Learned, learned_by
 from tracking.analysis.drift.scoring import AROUND, can_score, fits, lead, shifted, trackers
 from tracking.analysis.drift.spans import GOOD, OFF, has_truth, true_boxes
@@ -31,8 +32,11 @@ class Update:
     margin_after: float
     """The target's lead over the best wrong box near it on that frame, under the old model and under the new.
 
-    Without ground truth the tracker's own box stands for the target. NaN if there is nothing to compare.
+    Each is a share of that model's range of scores there, or NaN if there is nothing to compare.
+    Without ground truth the tracker's own box stands for the target.
     """
+    blamed: bool = False
+    """An episode's diagnosis blames it. It is then tested on that episode's frame, against the box that won."""
 
     @property
     def margin_change(self) -> float:
@@ -46,7 +50,17 @@ def audit_updates(run: Run, progress: Callable[[int, int], object] | None = None
     """Every update of the run's model."""
     if not can_score(run):
         raise InputError(f"{run.recipe.entry.title} does not show how it scores a box, so it cannot be audited.")
-    return stored("update-audits", run, lambda: _audit(run, progress))
+    return stored("update-audits", run, lambda: _with_blame(run, _audit(run, progress)))
+
+
+def _with_blame(run: Run, updates: list[Update]) -> list[Update]:
+    by_frame = {update.frame: update for update in updates}
+    for evidence in (episode.evidence for episode in find_episodes(run)):
+        frame, margins, duel = evidence.update, evidence.margins, evidence.duel
+        if frame in by_frame and margins and duel:
+            tested = {"margin_before": margins[frame - 1], "margin_after": margins[frame]}
+            by_frame[frame] = replace(by_frame[frame], tested_on=duel.frame, blamed=True, **tested)
+    return list(by_frame.values())
 
 
 def _audit(run: Run, progress: Callable[[int, int], object] | None) -> list[Update]:

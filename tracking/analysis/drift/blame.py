@@ -31,7 +31,7 @@ class Hindsight:
     def __init__(self, run: Run, duel: Duel) -> None:
         self.run, self.duel, self.pixels = run, duel, run.sequence[duel.frame]
         self.targets = fits(Box(*true_boxes(run)[duel.frame]), duel.rival_box)
-        self.margins = {duel.frame - 1: duel.true_score - duel.rival_score}
+        self.margins = {duel.frame - 1: duel.lead}
 
     def blame(self, clear: float) -> Blame | None:
         """The update that put the target behind for good, if an earlier model gave it a `clear` lead."""

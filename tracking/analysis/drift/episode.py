@@ -64,6 +64,8 @@ class Duel:
     rival_box: Box
     true_score: float
     rival_score: float
+    lead: float
+    """The difference of the two, as a share of the model's range of scores around the target."""
     region: Box
     scores: NDArray[np.float64]
     """(rows, columns): the score of a box centred on each cell of `region`."""

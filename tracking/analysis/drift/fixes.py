@@ -12,7 +12,6 @@ import numpy as np
 from tracking.analysis.drift.bench import Bench, judged_frames
 from tracking.analysis.drift.episode import Cause, Episode
 from tracking.analysis.drift.remedies import Remedy, remedies_for
-from tracking.analysis.drift.scoring import can_replay
 from tracking.analysis.drift.spans import BACK
 from tracking.analysis.drift.stored import analysis_key
 from tracking.errors import InputError
@@ -156,7 +155,7 @@ def obstacle(run: Run, episode: Episode) -> str:
         return "An imported result has no tracker behind it to change."
     if not remedies_for(run, episode):
         return f"{title} declares no parameter that can change in the middle of a run."
-    if not can_replay(run):
+    if not run.recipe.entry.inspectable:
         return f"{title} cannot be resumed in the middle of a run, which the search needs."
     if not len(judged_frames(run, episode)):
         return "The target is out of sight throughout the episode, so there is nothing to judge a fix on."

@@ -15,7 +15,7 @@ from tracking.geometry import Box, centers
 from tracking.trackers.protocol import Status
 
 CLEAR_LEAD = 0.1
-"""A difference of scores that counts, as a share of how far the target stood above the background."""
+"""A difference of scores that counts, as a share of the model's range of scores."""
 
 LOOKALIKE = 0.6
 """A likeness to the target, from 0 for the background to 1."""
@@ -40,7 +40,7 @@ class Models:
         self.blame: Blame | None = None
         if self.duel and self.lead <= 0:
             hindsight = Hindsight(run, self.duel)
-            self.blame = hindsight.blame(2 * CLEAR_LEAD * self.yardstick.contrast)
+            self.blame = hindsight.blame(2 * CLEAR_LEAD)
             self.margins = dict(sorted(hindsight.margins.items()))
 
     @cached_property
@@ -49,8 +49,7 @@ class Models:
 
     @property
     def lead(self) -> float:
-        """The target's lead over the tracker's box, as a share of its former lead over the background."""
-        return (self.duel.true_score - self.duel.rival_score) / self.yardstick.contrast if self.duel else np.nan
+        return self.duel.lead if self.duel else np.nan
 
     @cached_property
     def nearest(self) -> float:
@@ -86,7 +85,7 @@ class Models:
 
     def bad_update(self) -> Finding | None:
         blame = self.blame
-        if not blame or blame.before - blame.after < CLEAR_LEAD * self.yardstick.contrast:
+        if not blame or blame.before - blame.after < CLEAR_LEAD:
             return None
         if not (background := blame.learned.mistaken(self.run, positive=True)) >= TAINTED:
             return None

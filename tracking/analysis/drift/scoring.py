@@ -28,7 +28,7 @@ MAP_CELLS = 15
 
 
 def can_replay(run: Run) -> bool:
-    return run.recipe.entry.inspectable
+    return run.recipe.entry.inspectable and not run.record.costly
 
 
 def can_score(run: Run) -> bool:
@@ -38,7 +38,7 @@ def can_score(run: Run) -> bool:
 
 def trackers(run: Run, start: int, stop: int) -> Iterator[Tracker[Any]]:
     """The live tracker after each frame from `start` up to `stop`. The next step changes it."""
-    with closing(Engine(run.recipe, run.sequence).steps(start, stop, save=False, watched=True)) as steps:
+    with closing(Engine(run.recipe, run.sequence, run.record).steps(start, stop, save=False, watched=True)) as steps:
         yield from (stepped.tracker for stepped in steps if stepped.internals.index >= start)
 
 
@@ -68,9 +68,14 @@ def fits(truth: Box, like: Box) -> Boxes:
 
 
 def lead(tracker: Tracker[Any], frame: Frame, targets: Boxes, rivals: ArrayLike) -> float:
-    """The best score on the target, less the best of its rivals."""
-    values = scores(tracker, frame, np.vstack([targets, rivals]))
-    return float(values[: len(targets)].max() - values[len(targets) :].max())
+    """The best score on the target less the best of its rivals, from -1 to 1.
+
+    Its unit is the range of the scores on and around the target, since a model's scale may change as it learns.
+    """
+    boxes = np.vstack([targets, rivals])
+    values = scores(tracker, frame, np.vstack([boxes, shifted(Box(*targets[0]), AROUND)]))
+    spread = np.ptp(values) or 1
+    return float((values[: len(targets)].max() - values[len(targets) : len(boxes)].max()) / spread)
 
 
 def duel(run: Run, index: int, truth: Box) -> Duel:
@@ -83,7 +88,7 @@ def duel(run: Run, index: int, truth: Box) -> Duel:
     grid = [Box.around(region.x + x, region.y + y, rival.w, rival.h) for y in steps for x in steps]
     field = scores(tracker, frame, grid).reshape(MAP_CELLS, MAP_CELLS)
     best = Box(*targets[np.argmax(true_scores)].tolist())
-    return Duel(index, best, rival, max(true_scores), rival_score, region, field)
+    return Duel(index, best, rival, max(true_scores), rival_score, lead(tracker, frame, targets, rival), region, field)
 
 
 @dataclass(frozen=True)

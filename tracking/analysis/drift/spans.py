@@ -27,6 +27,8 @@ BRIEF = 3
 RECENT = 15
 """Frames before a loss that show how well the target was being held."""
 
+ASK_AFTER = 40
+
 COASTING = 50
 """Frames for which a tracker may go on claiming a target that is out of sight, if it is there when that returns."""
 
@@ -57,6 +59,15 @@ def find_spans(run: Run) -> list[Span]:
         unknown[span.start : span.end + 1] = False
     suspected = [span for start, stop in stretches(unknown, RECENT) for span in _suspected(run, start, stop)]
     return sorted([*measured, *suspected], key=lambda span: span.start)
+
+
+def frame_to_ask(run: Run, span: Span | None) -> int:
+    """Where one true box says most about a suspected episode: late enough for a hidden target to be back in view."""
+    if span is None:
+        return len(run) - 1
+    frame = min(span.loss + ASK_AFTER, span.end + 2 * STEADY, len(run) - 1)
+    unlabelled = np.flatnonzero(~run.sequence.labelled[: frame + 1])
+    return int(unlabelled[-1])
 
 
 def has_truth(run: Run) -> bool:

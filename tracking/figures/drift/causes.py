@@ -104,7 +104,15 @@ def _bad_update(board: Board, run: Run, episode: Episode, finding: Finding) -> T
     blamed = _line(frames[fall], margins[fall], style.FAILURE) | {"line": {"color": style.FAILURE, "width": 5}}
     title = f"<b>The target's lead on frame {first + evidence.duel.frame}</b>   {key(('the update', style.FAILURE))}"
     x = {"title": "Scored by the model as it was after frame"}
-    board.plot(RIGHT, title, models, blamed, x=x, y={"zerolinecolor": style.NEUTRAL, "rangemode": "tozero"}, left=40)
+    board.plot(
+        RIGHT,
+        title,
+        models,
+        blamed,
+        x=x,
+        y={"zerolinecolor": style.NEUTRAL, "rangemode": "tozero", "tickformat": "+.0%"},
+        left=46,
+    )
     return {"model after frame": frames, "margin": margins}
 
 

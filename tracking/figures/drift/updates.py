@@ -21,21 +21,22 @@ EXAMPLES_HEIGHT = 250
 def update_timeline(run: Run) -> go.Figure:
     """For every update, how wrong its examples were, above how it moved the target's margin."""
     updates = audit_updates(run)
-    frames, changes = [each.frame for each in updates], np.array([each.margin_change for each in updates])
+    first, changes = run.sequence.start, np.array([each.margin_change for each in updates])
+    frames = [first + each.frame for each in updates]
     colors = np.where(changes < 0, style.FAILURE, style.TRUTH)
     width = max(np.median(np.diff(frames)) * 0.8 if frames[1:] else 1, len(run) / 400)
     traces = [
         go.Bar(
             x=frames,
             y=changes,
-            name="margin change",
+            name="change of the lead",
             marker_color=colors,
             marker_line_width=0,
             width=width,
             showlegend=False,
         )
     ]
-    axes = {"yaxis": {"title": "Δ margin", "hoverformat": "+.2f", "nticks": 4}}
+    axes = {"yaxis": {"title": "Δ lead", "tickformat": "+.0%", "nticks": 4}}
     if has_truth(run):
         mistakes = (
             ("background in the positives", style.OBJECT, [each.background_in_positives for each in updates]),
@@ -47,7 +48,12 @@ def update_timeline(run: Run) -> go.Figure:
         ]
         axes["yaxis"]["domain"] = (0, 0.44)
         axes["yaxis2"] = {"domain": (0.52, 1), "range": (-0.03, 1.03), "tickformat": ".0%", "dtick": 0.5}
-    xaxis = {"range": (-0.5, len(run) - 0.5)}
+    if blamed := [place for place, each in enumerate(updates) if each.blamed]:
+        marker = {"color": style.ACCENT, "size": 11, "symbol": "diamond"}
+        traces.append(
+            go.Scatter(x=np.take(frames, blamed), y=changes[blamed], name="to blame", mode="markers", marker=marker)
+        )
+    xaxis = {"range": (first - 0.5, first + len(run) - 0.5)}
     return style.figure(*traces, height=200, hovermode="x unified", hoversubplots="axis", xaxis=xaxis, **axes)
 
 

@@ -17,60 +17,52 @@ from tracking.runs import Run
 from tracking.runs.recipe import shown
 from tracking.ui import state
 from tracking.ui.charts import chart
-from tracking.ui.drift.episodes import chosen_episode, episode_screen
-from tracking.ui.drift.fixes import start_search
-from tracking.ui.drift.screen import Screen, draw_truth_button, lead, show_view
+from tracking.ui.drift.asking import estimate_note
+from tracking.ui.drift.episodes import episode_screen
+from tracking.ui.drift.fixes import find_fix_button
+from tracking.ui.drift.screen import Screen, lead, show_view, tabs
 from tracking.ui.notices import plain
 from tracking.ui.page import go
 
 
-def cause_view(run: Run) -> Screen:
-    episode = chosen_episode(run)
-    if episode is None:
-        return episode_screen(run, None)
-    lead(episode.headline, episode.explanation)
-    chart(
-        partial(figures.cause_figure, run, episode), key="cause", cache=(analysis_key(run), episode.start), stretch=True
-    )
-    _parameters(run, episode)
+def cause_view(run: Run, episode: Episode) -> Screen:
+    lead(episode.headline, plain(episode.explanation))
+    findings, finding = {str(each.cause): each for each in episode.findings}, episode.finding
+    if len(findings) > 1:
+        finding = findings[tabs("finding", {name: name.capitalize() for name in findings}, "Evidence for")]
+    identity = analysis_key(run), episode.start, finding.cause
+    chart(partial(figures.cause_figure, run, episode, finding), key="cause", cache=identity, stretch=True)
     _actions(run, episode)
-    if not (episode.suspected or can_score(run)):
-        st.caption(_limits(run))
-    marks, evidence = figures.episode_marks(run), episode.evidence
+    _parameters(run, episode)
+    estimate_note(run)
+    if not can_score(run):
+        name = "An imported result" if run.recipe.imported else plain(run.recipe.entry.title)
+        st.caption(f"{name} cannot score the true box, so whether it was out-scored or unlearned is not known.")
+    marks, evidence, shapes = figures.episode_marks(run), episode.evidence, list[Shape]()
     if evidence.update is not None:
         marks.append(Mark(evidence.update, label="update to blame", color=style.ACCENT))
-    shapes: list[Shape] = []
-    if evidence.particles is not None and episode.cause is Cause.UNSAMPLED and state.current_frame() == evidence.frame:
+    if evidence.particles is not None and finding.cause is Cause.UNSAMPLED and state.frame() == finding.frame:
         shapes.append(Dots(centers(evidence.particles), style.ACCENT, radius=1.5))
     return episode_screen(run, episode, marks=marks, shapes=shapes)
 
 
 def _parameters(run: Run, episode: Episode) -> None:
-    if episode.suspected or not (names := relevant_parameters(run, episode)):
+    if not (names := relevant_parameters(run, episode)):
         return
     parameters = run.parameters_at(fork_frame(episode))
     declarations = [parameters.declarations()[name] for name in names]
-    badges = " ".join(f":gray-badge[{each.label} **{shown(getattr(parameters, each.name))}**]" for each in declarations)
+    badges = (f":gray-badge[{plain(each.label)} **{shown(getattr(parameters, each.name))}**]" for each in declarations)
     st.markdown(
-        f":small[What bears on it:] {badges}",
-        help="\n\n".join(f"**{each.label}.** {plain(each.help)}" for each in declarations),
+        f":small[What bears on it:] {' '.join(badges)}",
+        help="\n\n".join(f"**{plain(each.label)}.** {plain(each.help)}" for each in declarations),
     )
 
 
 def _actions(run: Run, episode: Episode) -> None:
     reason, evidence = obstacle(run, episode), episode.evidence
-
-    def inspect() -> None:
-        state.set_frame(evidence.frame)
-        go("inspect")
-
     with st.container(horizontal=True, gap="xsmall"):
-        if episode.suspected:
-            draw_truth_button(type="primary")
-        elif not reason:
-            st.button(
-                "Find a fix", type="primary", icon=":material/healing:", on_click=start_search, args=(run, episode)
-            )
+        if not reason:
+            find_fix_button(run, episode)
         if not run.recipe.imported:
             how, frame = ("box", episode.loss) if reason else ("parameters", fork_frame(episode))
             label = "Redraw the box" if reason else "Fork by hand"
@@ -79,11 +71,8 @@ def _actions(run: Run, episode: Episode) -> None:
             st.button(
                 "See that update", icon=":material/school:", on_click=show_view, args=("updates", evidence.update)
             )
-        st.button(f"Inspect frame {evidence.frame}", type="tertiary", icon=":material/search:", on_click=inspect)
+        inspect = partial(go, "inspect", run, evidence.frame)
+        label = f"Inspect frame {run.sequence.start + evidence.frame}"
+        st.button(label, type="tertiary", icon=":material/search:", on_click=inspect)
     if reason:
         st.caption(plain(reason))
-
-
-def _limits(run: Run) -> str:
-    name = "An imported result" if run.recipe.imported else plain(run.recipe.entry.title)
-    return f"{name} cannot score the true box, so this page cannot tell whether the target was out-scored or unlearned."

@@ -9,16 +9,17 @@ import streamlit as st
 
 from tracking import figures
 from tracking.analysis.drift.remedies import relevant_parameters
+from tracking.analysis.drift.spans import true_boxes
 from tracking.analysis.drift.stored import peek
-from tracking.figures.drift.marks import divergence_marks
-from tracking.figures.inspection.panel import truth_at
+from tracking.analysis.metrics import visible
+from tracking.errors import InputError
 from tracking.geometry import Box
 from tracking.runs import Recipe, Run
+from tracking.runs.engine import Engine
 from tracking.ui import state
-from tracking.ui.drift.screen import Screen, lead, open_fork
-from tracking.ui.experiments.choices import views
-from tracking.ui.notices import guarded, plain, show_refusal
-from tracking.ui.page import listed_runs
+from tracking.ui.drift.screen import Screen, beside, lead, open_fork, outcome, tabs
+from tracking.ui.notices import plain, problems
+from tracking.ui.page import listed_runs, pausing
 from tracking.ui.parameters import changes_from, parameter_widgets
 from tracking.ui.progress import ensure_runs
 
@@ -34,59 +35,50 @@ def fork_view(run: Run) -> Screen:
         return Screen([run], {"marks": figures.episode_marks(run)})
     parents = ensure_runs([run.recipe.parent], key="parent") if run.recipe.parent else None
     if parents:
-        lead(f"Fork: {plain(run.recipe.interventions[-1].label)}", outcome(run, parents[0]))
+        changes = "; ".join(each.described(run.sequence.start) for each in run.recipe.interventions)
+        lead(f"Fork: {plain(changes)}", outcome(run, parents[0]))
     else:
         lead("Fork this run", "Move the player to a frame and change something. The frames before it are reused.")
-    with st.container(border=True, gap="xsmall"):
+    with pausing("fork", border=True, gap="xsmall"):
         options = _form(run)
-    _family(run.recipe)
+    _family(run)
     if not parents:
         return Screen([run], {"marks": figures.episode_marks(run), **options})
-    runs = [run, parents[0]]
-    options |= {"labels": ["Fork", "Parent"], "marks": divergence_marks(*runs)}
-    return Screen(runs, options)
-
-
-def outcome(fork: Run, parent: Run) -> str:
-    frame = fork.divergence(parent)
-    if frame is None:
-        return "Its boxes equal its parent's on every frame."
-    if not fork.metrics:
-        return f"It first differs from its parent on frame {frame}."
-    before, after = parent.metrics["auc"], fork.metrics["auc"]
-    return (
-        f"It first differs on frame {frame}, and takes the whole clip's AUC from **{before:.2f}** to **{after:.2f}**."
-    )
+    return Screen([parents[0], run], options | beside(parents[0], run, ("Parent", "Fork")))
 
 
 def _form(run: Run) -> dict[str, Any]:
-    names = run.parameters_at(0).declarations()
+    changeable = {name for name, declared in run.parameters_at(0).declarations().items() if not declared.fixed}
     forms: dict[str, tuple[str, Callable[[Run, int], Form]]] = {}
-    if names:
+    if changeable:
         forms["parameters"] = "Change parameters", _parameters
-    if "learning" in names:
-        forms |= {"freeze": ("Freeze learning", _freeze)}
+    if "learning" in changeable:
+        forms["freeze"] = "Freeze learning", _freeze
     forms["box"] = "Redraw the box", _redraw
-    how = views("how", {name: title for name, (title, _) in forms.items()}, "What to change")
-    if not names:
-        st.caption(f"{plain(run.recipe.entry.title)} has no parameters, and its learning cannot be switched off.")
-    frame = state.current_frame()
-    make, options = forms[how][1](run, frame)
-    show_refusal("fork")
-    st.button(
-        f"Fork from frame {frame}",
-        key="fork",
-        type="primary",
-        icon=":material/call_split:",
-        disabled=make is None,
-        on_click=guarded("fork", lambda: open_fork(make()) if make else None),
-    )
+    how = tabs("how", {name: title for name, (title, _) in forms.items()}, "What to change")
+    make, options = forms[how][1](run, state.frame())
+    press = partial(st.session_state.update, {"fork-pressed": True})
+    icon = ":material/call_split:"
+    st.button("Fork from this frame", key="fork", type="primary", icon=icon, disabled=make is None, on_click=press)
+    # The fork is made after every callback, one of which may be the player's report of the frame on screen.
+    if st.session_state.pop("fork-pressed", False) and make:
+        with problems():
+            open_fork(_new(run, make()))
+            st.rerun()
     return options
+
+
+def _new(run: Run, fork: Recipe) -> Recipe:
+    if Engine(fork, run.sequence).key == run.key:
+        raise InputError("This run already has that change, so the fork would be the same run.")
+    return fork
 
 
 def _parameters(run: Run, frame: int) -> Form:
     base, key = run.parameters_at(frame), f"fork-{run.recipe.key}"
-    episodes = [each for each in peek("episodes", run) or () if str(each.start) == state.linked("episode")]
+    episodes = [
+        each for each in peek("episodes", run) or () if str(run.sequence.start + each.start) == state.linked("episode")
+    ]
     relevant = relevant_parameters(run, episodes[0]) if episodes else None
     if relevant and not st.toggle("Only those that bear on the episode's cause", True, key="fork-relevant"):
         relevant = None
@@ -103,7 +95,6 @@ def _freeze(run: Run, frame: int) -> Form:
     count = st.number_input(
         "Frames on which nothing is learned", 1, value=FROZEN_FRAMES, key="frozen-frames", width=260
     )
-    st.caption(f"Learning is off on frames {frame} to {frame + min(count, most) - 1}.")
     return partial(run.recipe.forked, frame, until=frame + count if count < most else None, learning=False), {}
 
 
@@ -114,14 +105,17 @@ def _redraw(run: Run, frame: int) -> Form:
     *place, box = st.session_state.get("fork-box", (None,))
     box = box if place == [run.recipe.key, frame] else None
     st.markdown("Drag a box around the target in the player. The tracker starts afresh from it.")
-    if truth := truth_at(run, frame):
-        st.button("Use the true box", type="tertiary", icon=":material/crop_free:", on_click=draw, args=(frame, truth))
+    if visible(truth := true_boxes(run)[frame]):
+        st.button(
+            "Use the true box", type="tertiary", icon=":material/crop_free:", on_click=draw, args=(frame, Box(*truth))
+        )
     options = {"box": box, "on_box": draw, "hint": "" if box else "Drag a box around the target"}
     return box and partial(run.recipe.forked, frame, box), options
 
 
-def _family(current: Recipe) -> None:
+def _family(run: Run) -> None:
     """The first run, and every remembered fork of it, as a tree."""
+    current, first = run.recipe, run.sequence.start
     root = replace(current, interventions=())
     remembered = (
         replace(item.recipe, sequence=current.sequence)
@@ -137,9 +131,13 @@ def _family(current: Recipe) -> None:
         return
     with st.container(key="forks", gap=None):
         st.caption("Forks of this run")
-        for steps in sorted(members, key=lambda steps: [(step.frame, step.label, step.box or ()) for step in steps]):
+        for steps in sorted(
+            members, key=lambda steps: [(step.frame, step.described(first), step.box or ()) for step in steps]
+        ):
             recipe = replace(current, interventions=steps)
-            label = "&emsp;" * (len(steps) - 1) + f"↳ {plain(steps[-1].label)}" if steps else plain(root.label)
+            label = (
+                "&emsp;" * (len(steps) - 1) + f"↳ {plain(steps[-1].described(first))}" if steps else plain(root.label)
+            )
             st.button(
                 f"**{label}**" if recipe == current else label,
                 key=f"fork-{recipe.key}",
