@@ -40,7 +40,11 @@ def test_the_user_picks_an_object_whose_skipped_frames_are_unlabelled(app, tmp_p
     app.choose("Which is the target", "Object 2, frames 0 to 7")
     assert "visible on 8 of 12 frames, unlabelled on 4" in app.text
     assert box_in(app) == [20.5, 20, 30, 40]
-    (tmp_path / "bare.txt").write_text("5,6,7,8\n" * 8)
-    upload(app.press("Use another file"), tmp_path / "bare.txt", "12 frames, but its ground truth has 8 rows")
+    (tmp_path / "bare.txt").write_text("150,90,170,120\n" * 8)
+    upload(app.press("Use another file"), tmp_path / "bare.txt", "as two corners they fit")
     app.page.keyboard.press("Escape")
+    assert (
+        "12 frames, but its ground truth has 8 rows" in app.press("Choose the columns").press("Use these columns").text
+    )
     assert "first=4" in app.press("Same end").query["sequence"]
+    assert box_in(app) == [150, 90, 20, 30]

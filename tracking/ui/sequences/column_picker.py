@@ -16,6 +16,7 @@ from tracking.sequences.annotations.objects import objects_from, places_of
 from tracking.sequences.annotations.picture import in_pixels
 from tracking.sequences.annotations.rows import Rows
 from tracking.sequences.annotations.table import Table
+from tracking.sequences.annotations.titles import box_columns
 from tracking.sequences.thumbnails import thumbnail
 from tracking.ui.notices import plain
 
@@ -53,6 +54,10 @@ def column_picker(table: Table, whole: Sequence, columns: str | None, use: Calla
                 st.text("\n".join(cell[:14] for cell in sample.texts(column)))
     named, problem = ",".join(chosen + ["_"] * (table.width - len(chosen))), ""
     try:
+        if not box_columns(chosen):
+            raise InputError(
+                "A box needs left and top with its size or its right and bottom, or a centre with its size."
+            )
         rows = table_rows(table, named)
         _preview(table.name, rows, whole, picture)
         objects_from(table.name, rows, picture)
@@ -75,7 +80,7 @@ def _suggested(table: Table, picture: Picture, columns: str | None) -> list[str]
         names = rows.columns
         objects_from(table.name, rows, picture)
     except UnclearColumns as error:
-        names = error.example
+        names = error.example.replace("x1,y1", "x,y")
     except InputError:
         names = names or columns or ""
     return [name if name in MEANINGS else "_" for name in names.split(",")] + ["_"] * table.width
