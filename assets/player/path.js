@@ -5,6 +5,7 @@ import { paintShapes } from "./paint.js";
 
 const LEAST_WAIT_MS = 50;
 const LONGEST_REST = 1500; // Milliseconds between looks at a server that does not answer.
+const RESEND_MS = 3000; // Streamlit drops a report while it reconnects.
 const NO_PATH = { boxes: [], states: "", keys: [], review: [] };
 export const STATES = { s: "sure", u: "unsure", m: "mending" };
 
@@ -12,7 +13,7 @@ export class Path {
   constructor(player) {
     this.player = player;
     this.data = NO_PATH;
-    this.edits = []; // Drawn here, and sent again with each new one, until the server's path holds them.
+    this.edits = []; // Drawn here, and sent again, until the server's path holds them.
     const button = (label, title, onclick) =>
       element("button", { className: "tl-action", type: "button", title, onclick }, label);
     this.buttons = {
@@ -69,6 +70,7 @@ export class Path {
         this.#take({ ...this.data, mending: false, problem: await response.text() }, Infinity);
         break;
       }
+      if (this.edits.length && performance.now() - this.sent > RESEND_MS) this.#send();
       this.stale ||= this.data.mending || this.edits.length > 0;
       const rest = data ? Math.max(LEAST_WAIT_MS, performance.now() - began) : LONGEST_REST;
       if (this.stale) await new Promise((resolve) => setTimeout(resolve, rest));
@@ -144,9 +146,14 @@ export class Path {
     player.pause();
     this.serial = Math.max(Date.now(), (this.serial ?? 0) + 1);
     this.edits.push({ action, frame: player.footage.shown, box, serial: this.serial });
-    player.send("edit", { edits: [...this.edits] });
+    this.#send();
     this.#redraw();
     this.fetch();
+  }
+
+  #send() {
+    this.sent = performance.now();
+    this.player.send("edit", { edits: [...this.edits] });
   }
 
   /** Go to the best frame to check, or from one of them to the next best. */

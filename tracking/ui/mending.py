@@ -60,7 +60,7 @@ class Mending:
 
     def finish(self) -> Target:
         """Wait for the whole path."""
-        if mender := self.start():
+        if mender := self.start(afresh=True):
             mender.join()
             if mender.problem:
                 raise InputError(mender.problem)
@@ -71,9 +71,10 @@ class Mending:
         mender = self.start()
         target, span, part = self.library.target(self.id), self.span, slice(self.span.start, self.span.stop)
         boxes, pending = target.boxes, target.pending
-        for stretch in _pending(target, span) if mender else ():
+        passes = mender.so_far() if mender else {}
+        for stretch in _pending(target, span):
             frames = slice(stretch.first, stretch.last + 1)
-            boxes[frames][pending[frames]] = join(stretch, mender.so_far()).boxes[pending[frames]]
+            boxes[frames][pending[frames]] = join(stretch, passes).boxes[pending[frames]]
         states = np.select([target.sure, pending, target.path.states == UNSURE], ["s", "m", "u"], "-")[part]
         problem = mender.problem if mender else ""
         return {
@@ -150,7 +151,7 @@ class Mender(threading.Thread):
         if not job.finished:
             return None
         if job.state != "done":
-            raise InputError(job.error or "Mending the path was cancelled.")
+            raise InputError(job.error or "Mending the path was cancelled. The next edit resumes it.")
         self._passes[leg] = self._jobs.pop(leg).result()
         return self._passes[leg]
 

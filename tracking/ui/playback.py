@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -38,7 +39,6 @@ def player(
     box: Box | None = None,
     box_frame: int | None = None,
     on_box: Callable[[int, Box], object] | None = None,
-    keyframes: object = None,
     correcting: bool = False,
     on_click: Callable[[int, float, float], object] | None = None,
     hint: str = "",
@@ -110,7 +110,7 @@ def player(
 
     show_refusal(key)
     handlers: dict[str, Any] = {"box": guarded(key, drawn), "click": guarded(key, clicked)}
-    mount("Player", key, spec, cursor=moved, edit=edited, mended=lambda event: st.rerun(), **handlers)
+    mount("Player", key, spec, cursor=moved, edit=edited, mended=lambda event: _take_new_truth(), **handlers)
 
 
 def live_preview(frame: int, step: Step) -> None:
@@ -157,6 +157,14 @@ def _apply(sequence: Sequence, edit: Json) -> None:
     elif (changed := (library().undo if edit["action"] == "undo" else library().redo)(mending.id)) is not None:
         state.set_frame(changed - sequence.start)
     mending.start(afresh=True)
+
+
+def _take_new_truth() -> None:
+    """A target that had no start box gets its path's."""
+    view = state.view()
+    if view.sequence is not None and view.box is None and (box := library().start_box(view.sequence.id)):
+        state.show(replace(view.on(view.sequence, box), frame=view.frame))
+    st.rerun()
 
 
 def _boxes_address(boxes: Boxes) -> str:

@@ -12,6 +12,7 @@ from tracking.geometry import overlap
 from tracking.runs import jobs
 from tracking.sequences import NamedPath, Sequence, SequenceId, format_targets
 from tracking.sequences.library import Target
+from tracking.sequences.writers import TargetsLayout
 from tracking.ui import state
 from tracking.ui.mending import Mending
 from tracking.ui.notices import guarded, plain, problems, show_refusal
@@ -23,7 +24,7 @@ from tracking.ui.visitors import library, visitor
 ELSEWHERE = 0.1
 """A start box that overlaps its target's less than this is on something else."""
 _DOWNLOAD = ":material/download:"
-_FORMATS = {
+_FORMATS: dict[TargetsLayout, tuple[str, str, str]] = {
     "csv": ("CSV", "-targets.csv", "Frame, time, name, box, centre and whether it is sure."),
     "mot": ("MOT", "-gt.txt", "MOTChallenge ground truth."),
     "cvat": ("CVAT", "-annotations.xml", "CVAT for video 1.1."),
@@ -52,9 +53,10 @@ def target_bar() -> None:
         with st.popover("Edit", icon=":material/edit:"):
             rename = _edit(lambda: library().rename_target(target.id, st.session_state["target-name"]))
             st.text_input("Name", key=state.mirror("target-name", target.name), on_change=rename)
-            st.button("Remove all its key frames", on_click=_edit(partial(library().clear_keys, target.id)))
-            if target.removable:
-                st.button("Delete this target", icon=":material/delete:", on_click=_edit(partial(_remove, target)))
+            if target.keys:  # This can be undone, and deleting cannot, so it comes first.
+                st.button("Remove all its key frames", on_click=_edit(partial(library().clear_keys, target.id)))
+            elif target.removable:
+                st.button("Delete this target", on_click=guarded("target", _remove), args=(target,))
         panel = st.popover("Export paths", icon=_DOWNLOAD, key="export-paths", on_change="rerun")
         if panel.open:
             with panel, problems():
@@ -135,7 +137,7 @@ def _drawn(mending: Mending) -> DrawnPath:
     return DrawnPath(target.name, target.color, target.boxes[part], target.sure[part])
 
 
-def _text(sequence: Sequence, mendings: list[Mending], layout: str) -> str:
+def _text(sequence: Sequence, mendings: list[Mending], layout: TargetsLayout) -> str:
     paths = [
         NamedPath(path.name, path.boxes, path.sure | np.isfinite(path.boxes[:, 0]), path.sure)
         for path in map(_drawn, mendings)

@@ -44,8 +44,10 @@ def evidence_of(stretch: Stretch, passes: Mapping[Leg, Passes]) -> Evidence | No
     ]
     if not rows:
         return None
-    *arrays, signs = zip(*rows, strict=True)
-    return Evidence(*map(np.array, arrays), {name: np.array([each[name] for each in signs]) for name in signs[0]})
+    *columns, signs = zip(*rows, strict=True)
+    boxes, steps, forward, reached, lost = map(np.array, columns)
+    stacked = {name: np.array([each[name] for each in signs]) for name in signs[0]}
+    return Evidence(boxes, steps, forward, reached, lost, stacked)
 
 
 def shape_of(boxes: Floats) -> Floats:

@@ -74,7 +74,8 @@ def fused(stretch: Stretch, evidence: Evidence, trust: Floats) -> tuple[Boxes, S
     shapes, held = (shape_of(evidence.boxes) * weights[..., None]).sum(axis=0), (trust * weights).sum(axis=0)
     ends = [box for _, box in stretch.ends if box is not None]
     if len(ends) == 2:
-        line = np.linspace(*shape_of(np.array(ends)), len(every))
+        first, last = shape_of(np.array(ends))
+        line = np.linspace(first, last, len(every))
         shapes[:, 2:] += np.minimum(LINE_SHARE + 1 - held, 1)[:, None] * (line - shapes)[:, 2:]
     boxes = boxes_of(shapes)
 
