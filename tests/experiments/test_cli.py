@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import tracking
+from tests.clips import moving_square, write_images
 from tests.experiments.conftest import DOCS, example_tracker
 from tracking import cli
 
@@ -82,6 +83,8 @@ def test_an_input_is_never_overwritten(tracklens, folder):
     before = Path(copy).read_text()
     for options in (["--truth", copy], []):
         tracklens("track", "copy", "--tracker", "pf", "--out", copy, *options, status=2)
+    tracklens("benchmark", "copy", "--tracker", "pf", "--out", copy, status=2)
+    tracklens("sweep", "copy", "--tracker", "pf", "--vary", "motion", "--out", copy, status=2)
     assert Path(copy).read_text() == before
 
 
@@ -107,18 +110,22 @@ def test_benchmark_equals_an_independent_scorer(tracklens, folder):
 def test_sweep_prints_a_verdict_even_without_truth(tracklens, folder):
     options = ["--tracker", "pf", "--vary", "motion=0.0375,0.2", "--workers", 1, "--out", "sweep.csv"]
     printed = tracklens("sweep", folder, "--no-truth", "--box", "4,21,21,21", *options)
-    assert "Mean confidence is best at motion" in printed.out
+    assert "has the highest mean confidence" in printed.out
     assert "0.0375" in printed.out
     assert len(pd.read_csv("sweep.csv")) == 6
 
 
-def test_a_paper_experiment_runs_on_the_papers_own_sequences(tracklens, folder):
+def test_a_paper_experiment_runs_on_the_papers_own_sequences(tracklens):
     for name in ("Deer", "Other"):
-        shutil.copytree(folder, f"otb/{name}")
+        write_images(Path("otb", name), *moving_square(5))
     printed = tracklens("paper", "wmil-table1", "otb", "--seeds", 1, "--workers", 1).out
     assert "Deer" in printed
     assert "Other" not in printed
     assert "460.0" in printed
+    assert "of update interval 10 is" in printed
+    tuned = tracklens("paper", "wmil-table1", "otb", "--seeds", 1, "--workers", 1, "--preset", "tuned").out
+    assert "no verdict on the paper" in tuned
+    assert "reference" not in tuned
 
 
 def test_the_manuals_parameter_tables_are_current(tracklens):

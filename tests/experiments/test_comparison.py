@@ -6,11 +6,9 @@ import pytest
 
 import tracking
 from tracking import InputError, figures
-from tracking.analysis import published
 from tracking.analysis.comparison import compare, differences
-from tracking.analysis.papers import EXPERIMENTS, by_sequence, overall
-from tracking.analysis.sweeps import benchmark
-from tracking.exports.layouts import result_files, save_results, table_csv
+from tracking.exports.layouts import result_files, save_results
+from tracking.exports.tables import table_csv
 from tracking.runs import import_result
 
 
@@ -25,6 +23,15 @@ def test_runs_are_compared_with_the_first(runs):
     assert table["divergence"].tolist() == [pd.NA, 20, 1, 1]
     assert table["auc"].tolist() == [run.metrics["auc"] for run in runs]
     assert table["agreement"][3] == pytest.approx(runs[0].metrics["mean_overlap"])
+
+
+def test_runs_part_where_they_follow_different_things_and_charts_use_the_sources_frames(clip):
+    clip = clip.trim(10)
+    boxes = clip.truth + 1
+    boxes[[5, 6, *range(20, 40)], 0] += 15
+    runs = [import_result(clip, each) for each in (clip.truth, clip.truth + 1, boxes)]
+    assert compare(runs)["parting"].tolist() == [pd.NA, pd.NA, 20]
+    assert figures.overlap_over_time(runs).data[0].x[[0, -1]].tolist() == [10, 49]
 
 
 def test_only_the_settings_that_differ_are_listed(runs):
@@ -47,33 +54,10 @@ def test_the_plots_show_the_tables_numbers(runs):
 
 def test_without_truth_there_is_agreement_but_no_accuracy(clip):
     runs = [tracking.track(clip.with_truth(None), "pf", clip.truth[0], seed=seed) for seed in range(2)]
-    assert compare(runs).columns.tolist() == ["run", "fps", "confidence", "agreement", "divergence"]
+    assert compare(runs).columns.tolist() == ["run", "fps", "confidence", "agreement", "divergence", "parting"]
     assert 0.5 < figures.agreement_over_time(runs).data[1].y.mean() < 1
     with pytest.raises(InputError, match="no ground truth"):
         figures.success_plot(runs)
-
-
-def test_published_figures_stand_beside_ours_and_are_marked(clip):
-    table = benchmark([clip.changed(name="Bolt"), clip.trim(5)], ["pf", "pf:bins=4"], seeds=2, workers=1)
-    wide = by_sequence(table, "center_error")
-    assert wide.columns.tolist() == ["pf", "pf:bins=4", "pf (published)"]
-    assert wide["pf (published)"].fillna(0).tolist() == [11.1, 0, 0]
-    assert wide["pf"]["Mean"] == pytest.approx(overall(table)["center_error"][0])
-    assert by_sequence(table, "center_error", rivals=True)["mkb (published)"]["Bolt"] == 4.1
-
-
-def test_the_published_tables_are_whole():
-    assert all(len(row) == len(table.methods) for table in published.TABLES for row in table.rows.values())
-    assert published.figures_for("Faceocc2", "success_rate")["wmil"] == 0.81
-
-
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_each_paper_experiment_varies_what_it_names(clip, name):
-    experiment = EXPERIMENTS[name]
-    planned = experiment.plan([clip], seeds=1)
-    assert set(experiment.missing) <= {"oab"}
-    settings = {(recipe.entry.family, recipe.parameters_at(0)) for recipe in planned.recipes}
-    assert len(settings) == len(experiment.values) - len(experiment.missing)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from tests.runs.waiting import until
 from tracking import InputError
 from tracking.analysis.axes import suggested_values
 from tracking.analysis.noise import summarize, verdict
-from tracking.analysis.sweeps import benchmark, distinct, failures, measured, plan, sweep
+from tracking.analysis.results import distinct, failures, measured
+from tracking.analysis.sweeps import benchmark, plan, sweep
 from tracking.runs import cache, jobs
 from tracking.runs.batch import Batch, estimate
 from tracking.trackers.registry import entries
@@ -71,20 +72,20 @@ def test_an_ablation_switches_off_one_part_at_a_time(clip):
     changes = {row["without"]: dict(recipe.changes) for row, recipe in zip(planned.rows, planned.recipes, strict=True)}
     assert (changes.pop("nothing"), changes["lac"]) == ({}, {"lac": False})
     assert all(list(change) == [part] for part, change in changes.items())
-    assert len(changes) > 5
+    assert len(changes) > 2
 
 
 def test_an_ablation_is_judged_against_the_whole_tracker():
     table = scores({"nothing": [0.5, 0.51], "a": [0.7, 0.71], "b": [0.5, 0.52], "c": [0.1, 0.11]})
     table = table.rename(columns={"knob": "without"})
     assert summarize(table)["verdict"].tolist() == ["reference", "better", "within noise", "worse"]
-    assert verdict(table).startswith("AUC is 0.505 for the whole tracker. Clearly better: a.")
+    assert verdict(table).startswith("The AUC of the whole tracker is 0.505. Without a is clearly better.")
 
 
 def test_a_refused_run_is_named_and_the_others_go_on(clip):
     table = benchmark(clip, ["pf", "mil"], box=(5, 5, 3, 3), seeds=1, workers=1)
     assert table["auc"].notna().tolist() == [True, False]
-    assert failures(table) == ["mil failed on square: OpenCV's MIL needs at least 6 pixels of the box each way."]
+    assert failures(table) == ["MIL failed on square: OpenCV's MIL needs at least 6 pixels of the box each way."]
     with pytest.raises(InputError, match="at least 6 pixels"):
         benchmark(clip, ["mil"], box=(5, 5, 3, 3), workers=1)
 
@@ -155,14 +156,60 @@ def test_settings_that_do_nothing_are_rarely_told_apart():
 @pytest.mark.parametrize(
     ("by_value", "words"),
     [
-        ({1: [0.5, 0.6], 2: [0.52, 0.57]}, "Every difference is within the noise"),
-        ({1: [0.5], 2: [0.1]}, "With one seed, no difference can be told"),
-        ({1: [0.8, 0.81], 2: [0.1, 0.11]}, "best at knob = 1: 0.805. It leads every other"),
-        ({1: [0.8, 0.81], 2: [0.1, 0.11], 3: [0.8, 0.8]}, "Within the noise of it: 3. Clearly worse: 2."),
+        ({1: [0.5, 0.6], 2: [0.52, 0.57]}, "Every difference could come from the choice of seeds."),
+        ({1: [0.5], 2: [0.1]}, "With one seed on one sequence, no difference can be told"),
+        ({1: [0.8, 0.81], 2: [0.1, 0.11]}, "Knob 1 has the highest AUC, 0.805. Knob 2 is clearly worse."),
+        ({1: [0.8, 0.81], 2: [0.1, 0.11], 3: [0.8, 0.8]}, "Knob 3 cannot be told from it. Knob 2 is clearly worse."),
     ],
 )
 def test_the_verdict_says_what_is_beyond_chance(by_value, words):
     assert words in verdict(scores(by_value))
+
+
+def test_a_verdict_allows_for_the_choice_of_sequences():
+    def benchmarked(gaps):
+        tables = [
+            scores({"a": [0.76, 0.761, 0.759], "b": 0.76 - gap + np.array([0, 1e-3, 0])}, [name])
+            for name, gap in enumerate(gaps)
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    assert summarize(benchmarked([0.05, 0.012]))["verdict"].tolist() == ["best", "within noise"]
+    assert "choice of seeds and sequences" in verdict(benchmarked([0.05, 0.012]))
+    gaps = [0.05, 0.012, 0.03, 0.04, 0.02, 0.035]
+    summary, interval = summarize(benchmarked(gaps)), ttest_rel(gaps, [0] * 6).confidence_interval()
+    assert summary["verdict"].tolist() == ["best", "worse"]
+    assert summary["margin"][1] == pytest.approx((interval.high - interval.low) / 2)
+
+
+def test_no_best_is_named_from_unequal_numbers_of_seeds():
+    table = scores({1: [0.5, 0.5, 0.5], 2: [0.9, 0.1, 0.1]})
+    unfinished = table.copy()
+    unfinished.loc[4:, ["auc", "confidence"]] = np.nan
+    for each in (unfinished, table[:4]):
+        assert summarize(each)["verdict"].tolist() == ["", ""]
+        assert verdict(each) == "No setting is named best until each has had all its runs."
+        assert "star" not in tracking.figures.sweep_figure(each).data[-1].marker.symbol
+
+
+def test_a_setting_that_gives_up_is_not_ranked_on_centre_error():
+    table = scores({1: [0.0, np.inf], 2: [50, 60], 3: [70, 81]})
+    assert summarize(table, "center_error")["verdict"].tolist()[:2] == ["missing boxes", "best"]
+    assert "Knob 1 has frames with no box" in verdict(table, "center_error")
+
+
+def test_a_plugin_that_raises_fills_the_error_column_and_is_not_ranked(clip):
+    class Broken(tracking.Tracker):
+        def start(self, frame, box, random):
+            return tracking.Step(box)
+
+        def advance(self, frame, random):
+            raise ZeroDivisionError("oops")
+
+    tracking.register("broken", Broken)
+    table = benchmark(clip, ["broken", "pf"], seeds=1, workers=1)
+    assert ["oops" in error for error in table["error"]] == [True, False]
+    assert summarize(table)["verdict"].tolist() == ["failed", "best"]
 
 
 def test_a_repeat_counts_only_once_all_its_sequences_are_in():

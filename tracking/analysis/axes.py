@@ -7,17 +7,61 @@ of the tracker's parts at a time.
 import itertools
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import numpy as np
 
 from tracking import limits
 from tracking.errors import InputError
+from tracking.runs.recipe import shown
 from tracking.sequences.scenes import Scene
-from tracking.trackers.parameters import Declaration, Value
+from tracking.trackers.parameters import Declaration, Parameters, Value
 from tracking.trackers.registry import entries, lookup
 
 SCENE = "scene."
 WITHOUT, NOTHING = "without", "nothing"
+YARDSTICK = "csrt"
+"""The outside tracker that joins a benchmark by default, where it is installed."""
+
+
+def usual_trackers() -> list[str]:
+    """Those that implement a paper, and the yardstick."""
+    return [name for name, entry in entries().items() if name == YARDSTICK or (entry.paper and not entry.variant_of)]
+
+
+def tracker_title(text: str, preset: str = "tuned") -> str:
+    """What people read for NAME[:PRESET][:KEY=VALUE…]."""
+    name, preset, changes = read_tracker(text, preset)
+    entry = lookup(name)
+    values, preset = entry.parameters(preset, **changes).values(), entry.preset_name(preset)
+    title = entry.title + f" {preset}" * (preset != "tuned") + " (stand-in)" * entry.stand_in
+    return " · ".join([title, *(f"{key.replace('_', ' ')} {shown(values[key])}" for key in changes)])
+
+
+def tracker_text(name: str, preset: str, changes: Mapping[str, object]) -> str:
+    """The reverse of `read_tracker`."""
+    return ":".join([name, *[preset] * (preset != "tuned"), *(f"{key}={changes[key]}" for key in sorted(changes))])
+
+
+def tracker_values(text: str) -> dict[str, Value]:
+    """Every parameter of NAME[:PRESET][:KEY=VALUE…]."""
+    name, preset, changes = read_tracker(text)
+    return lookup(name).parameters(preset, **changes).values()
+
+
+def restored_tracker(text: str, values: Mapping[str, Value]) -> tuple[str, list[str]]:
+    """The text that has these `tracker_values` today, and the names of those that can no longer be set."""
+    with suppress(InputError):
+        if tracker_values(text) == values:
+            return text, []
+    name, preset, _ = read_tracker(text)
+    today, changes, dropped = lookup(name).parameters(preset), {}, []
+    for key, value in values.items():
+        try:
+            changes |= {key: value} if today.changed(**{key: value}) != today else {}
+        except InputError:
+            dropped.append(key)
+    return tracker_text(name, preset, changes), dropped
 
 
 def read_tracker(text: str, preset: str = "tuned") -> tuple[str, str, dict[str, str]]:
@@ -47,7 +91,7 @@ def read_axis(
     name = name.strip().replace("-", "_")
     checked: list[Value]
     if name == "tracker":
-        names = [name for name in ("mkb", "wmil", "csrt") if name in entries()] if values is None else values
+        names = usual_trackers() if values is None else values
         checked = [str(item).strip() for item in (names.split(",") if isinstance(names, str) else names)]
     else:
         if "tracker" in grid:
@@ -96,20 +140,23 @@ def declaration_of(axis: str, tracker: str, preset: str, parameters: Mapping[str
     name, preset, changes = read_tracker(tracker, preset)
     values = Scene() if axis.startswith(SCENE) else lookup(name).parameters(preset, **{**parameters, **changes})
     if axis == WITHOUT:
-        parts = [part for part, off in switches(name).items() if getattr(values, part) != off]
         about = "Switches off one part of the tracker at a time."
-        return Declaration(NOTHING, about, WITHOUT, choices=(NOTHING, *parts)), NOTHING
+        return Declaration(NOTHING, about, WITHOUT, choices=(NOTHING, *switches(values))), NOTHING
     field = axis.removeprefix(SCENE)
     if field not in values.declarations():
         values.changed(**{field: None})  # Raises, with the closest name.
     return values.declarations()[field], getattr(values, field)
 
 
-def switches(tracker: str) -> dict[str, Value]:
-    """The value that switches off each extension, and each other part that has a switch."""
-    kind = lookup(tracker).parameters_type
-    toggles = {name: False for name, declaration in kind.declarations().items() if declaration.default is True}
-    return toggles | kind.extensions_off()
+def switches(parameters: Parameters) -> dict[str, Value]:
+    """The value that takes away each part in use: off for a switch, and the paper's for a choice."""
+    values = parameters.values()
+    paper = parameters.preset("paper").values() if "paper" in parameters.presets else values
+    return {
+        name: False if values[name] is True else paper[name]
+        for name, declaration in parameters.in_use().items()
+        if values[name] is True or (declaration.choices and values[name] != paper[name])
+    }
 
 
 def _rounded(numbers: Iterable[float], declaration: Declaration) -> list[Value]:

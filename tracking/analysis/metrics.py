@@ -58,9 +58,9 @@ def center_errors(boxes: ArrayLike, truth: ArrayLike) -> Vector:
     return np.linalg.norm(centers(boxes) - centers(truth), axis=-1)
 
 
-def success_curve(boxes: ArrayLike, truth: ArrayLike) -> Vector:
-    """The share of frames whose overlap is strictly above each of `OVERLAP_THRESHOLDS`."""
-    return (overlaps(boxes, truth)[visible(truth), None] > OVERLAP_THRESHOLDS).mean(axis=0)
+def success_curve(boxes: ArrayLike, truth: ArrayLike, thresholds: Vector = OVERLAP_THRESHOLDS) -> Vector:
+    """The share of frames whose overlap is strictly above each threshold."""
+    return (overlaps(boxes, truth)[visible(truth), None] > thresholds).mean(axis=0)
 
 
 def precision_curve(boxes: ArrayLike, truth: ArrayLike) -> Vector:

@@ -1,4 +1,4 @@
-"""Tells a setting's effect from the luck of the seed and the start box."""
+"""Tells a setting's effect from the luck of the seed, the start box and the choice of sequences."""
 
 import math
 from collections.abc import Hashable
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tracking.analysis import results
 from tracking.analysis.axes import NOTHING, WITHOUT
-from tracking.analysis.sweeps import LOWER_IS_BETTER, MEASURES, axes_of
-from tracking.errors import InputError
-from tracking.runs.recipe import shown
+from tracking.analysis.results import LOWER_IS_BETTER, axes_of, counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,25 +16,15 @@ if TYPE_CHECKING:
 FALSE_ALARMS = 0.05
 """How often a sweep of settings that do nothing may still name a difference."""
 ANCHORS, LEVEL = ("best", "reference"), "within noise"
-NAMED_SETTINGS = 4
-
-
-def check_measure(measure: str) -> str:
-    if measure not in MEASURES:
-        raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(MEASURES)}.")
-    return measure
+FAILED, MISSING = "failed", "missing boxes"
 
 
 def repeats(table: "pd.DataFrame", measure: str = "auc") -> "pd.DataFrame":
-    """The measure for each setting and seed, with sequences weighing equally. NaN until every sequence has a value.
-
-    A sequence on which no run has this measure, for want of ground truth, is left out.
-    """
-    check_measure(measure)
-    unscored = table[table["confidence"].notna() & table["auc"].isna() & table[measure].isna()]["sequence"]
-    scored = table[~table["sequence"].isin(unscored)]
-    groups = (table if scored.empty else scored).groupby([*axes_of(table), "seed"], sort=False)[measure]
-    return groups.mean().where(groups.count() == groups.size()).reset_index()
+    """The measure over the sequences, for each setting and seed. NaN until every sequence has a value."""
+    rows = counted(table, measure)
+    groups = rows.assign(part=rows[measure] * rows["weight"]).groupby([*axes_of(table), "seed"], sort=False)
+    means = groups["part"].sum() / groups["weight"].sum()
+    return means.where(groups["part"].count() >= rows["sequence"].nunique()).rename(measure).reset_index()
 
 
 def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> "pd.DataFrame":
@@ -43,37 +32,52 @@ def summarize(table: "pd.DataFrame", measure: str = "auc", reference: object = N
 
     With `reference`, a value of a table's only axis, each setting is judged against that one instead. An ablation is
     judged against the whole tracker. `margin` is the gap that chance could explain, widened for the number of pairs.
+    Nothing is judged while the settings have unequal numbers of repeats.
     """
-    axes = axes_of(table)
-    each = repeats(table, measure)
+    axes, rows, each = axes_of(table), counted(table, measure), repeats(table, measure)
     groups = each.groupby(axes, sort=False)[measure]
     summary = groups.agg(mean="mean", std="std", low="min", high="max", repeats="count").reset_index()
-    summary["margin"], summary["verdict"] = np.nan, ""
-    known = summary[summary["repeats"] > 0]
-    if known.empty:
+    rows = rows.merge(summary[axes].reset_index(names="setting"), on=axes)
+    broken = results.failed(rows).groupby(rows["setting"]).any()
+    summary["margin"], summary["verdict"] = (
+        np.nan,
+        np.select([broken, np.isinf(summary["high"])], [FAILED, MISSING], ""),
+    )
+    summary.loc[summary["verdict"] == MISSING, "mean"] = np.inf
+    known = summary[(summary["verdict"] == "") & summary["mean"].notna()]
+    unfinished = results.waiting(rows).any() or known["repeats"].nunique() != 1
+    if unfinished or ("tracker" in axes and results.is_estimate(table, measure)):
         return summary
     sign = -1 if measure in LOWER_IS_BETTER else 1
     chosen = known.index[known[axes[0]] == (NOTHING if reference is None and axes == [WITHOUT] else reference)]
     fixed = len(chosen) == 1
     anchor = chosen[0] if fixed else (sign * known["mean"]).idxmax()
-    scores = (
-        each.assign(setting=groups.ngroup()).pivot(index="setting", columns="seed", values=measure).loc[known.index]
-    )
     pairs = len(known) - 1 if fixed else math.comb(len(known), 2)  # Any pair could have held the best.
-    summary["margin"] = margin = margins(scores, anchor, FALSE_ALARMS / max(pairs, 1))
-    lead = sign * (scores - scores.loc[anchor]).mean(axis=1)
+    risk = FALSE_ALARMS / max(pairs, 1)
+    by_seed = each.assign(setting=groups.ngroup()).pivot(index="setting", columns="seed", values=measure)
+    margin = margins(by_seed.loc[known.index], anchor, risk)
+    if rows["sequence"].nunique() > 1:
+        margin = np.fmax(margin, margins(_by_sequence(rows, measure, known["mean"]), anchor, risk))
+    summary["margin"] = margin
+    lead = sign * (known["mean"] - known["mean"][anchor])
     outcomes = [lead > margin, lead < -margin, margin.notna()]
     summary.loc[known.index, "verdict"] = np.select(outcomes, ["better", "worse", LEVEL], "")
     summary.loc[anchor, "verdict"] = "reference" if fixed else "best"
     return summary
 
 
-def margins(scores: "pd.DataFrame", anchor: Hashable, risk: float) -> "pd.Series":
-    """The mean gap to the anchor that chance exceeds with probability `risk`, for each row of settings by seeds.
+def _by_sequence(rows: "pd.DataFrame", measure: str, means: "pd.Series") -> "pd.DataFrame":
+    """Settings by sequences. Where frames are pooled, a sequence strays from the mean in proportion to its weight."""
+    scores, weights = (rows.pivot_table(name, "setting", "sequence").loc[means.index] for name in (measure, "weight"))
+    return (scores.sub(means, axis=0) * weights.div(weights.mean(axis=1), axis=0)).add(means, axis=0)
 
-    A seed's luck is shared by all settings, so gaps are taken seed by seed. Pooling what is left over all settings
-    makes the most of few seeds, but one erratic setting would then hide the gap between two steady ones. So the paired
-    t interval of the two alone counts too, and the two intervals share the risk.
+
+def margins(scores: "pd.DataFrame", anchor: Hashable, risk: float) -> "pd.Series":
+    """The mean gap to the anchor that chance exceeds with probability `risk`, for each row of settings by draws.
+
+    A draw, which is a seed or a sequence, is shared by all settings, so gaps are taken draw by draw. Pooling what is
+    left over all settings makes the most of few draws, but one erratic setting would then hide the gap between two
+    steady ones. So the paired t interval of the two alone counts too, and the two intervals share the risk.
     """
     from scipy.special import stdtrit
 
@@ -90,34 +94,49 @@ def margins(scores: "pd.DataFrame", anchor: Hashable, risk: float) -> "pd.Series
 
 
 def verdict(table: "pd.DataFrame", measure: str = "auc", reference: object = None) -> str:
-    """What the table shows beyond chance, in a sentence or two."""
-    summary, title, axes = summarize(table, measure, reference), MEASURES[measure], axes_of(table)
-    rows = summary[summary["repeats"] > 0].to_dict("records")
-    if not rows:
-        return "No setting has a result."
-    anchor = next(row for row in rows if row["verdict"] in ANCHORS)
-    better, worse, level = ([row for row in rows if row["verdict"] == word] for word in ("better", "worse", LEVEL))
-    name = setting_label(anchor, axes).replace(f"{WITHOUT} {NOTHING}", "the whole tracker")
-    score = f"{anchor['mean']:.3g}"
-    lead = f"{title} is best at {name}: {score}." if anchor["verdict"] == "best" else f"{title} is {score} for {name}."
-    if len(rows) == 1:
-        return lead
-    if not (better or worse or level):
-        return f"{lead} With one seed, no difference can be told from chance."
-    if not (better or worse):
-        return f"Every difference is within the noise of seeds and start boxes. {lead}"
-    if not (better or level):
-        return f"{lead} It leads every other setting by more than the noise."
-    groups = {"Clearly better": better, "Within the noise of it": level, "Clearly worse": worse}
-    return " ".join([lead, *(f"{words}: {_listed(group, axes)}." for words, group in groups.items() if group)])
+    """What the table shows beyond chance, in a few plain sentences."""
+    summary = summarize(table, measure, reference)
+    summary["name"] = results.setting_labels(table, summary)
+
+    def named(*words: str) -> list[str]:
+        return summary["name"][summary["verdict"].isin(words)].tolist()
+
+    def about(word: str, singular: str, plural: str) -> list[str]:
+        names = named(word)
+        if len(names) > 1 and len(axes_of(table)) > 1:  # Their names hold commas.
+            return [f"{len(names)} settings {plural}."]
+        return [f"{listed(names)} {singular if len(names) == 1 else plural}."] if names else []
+
+    sentences = [_lead(table, summary, measure)]
+    if named(*ANCHORS) and len(summary) - len(named(FAILED, MISSING)) > 1:
+        if not named("better", "worse", LEVEL):
+            sentences.append("With one seed on one sequence, no difference can be told from chance.")
+        elif not named("better", "worse"):
+            luck = "seeds and sequences" if counted(table, measure)["sequence"].nunique() > 1 else "seeds"
+            sentences.append(f"Every difference could come from the choice of {luck}.")
+        else:
+            sentences += about("better", "is clearly better", "are clearly better")
+            sentences += about(LEVEL, "cannot be told from it", "cannot be told from it")
+            sentences += about("worse", "is clearly worse", "are clearly worse")
+    sentences += about(
+        MISSING, "has frames with no box, and is not ranked", "have frames with no box, and are not ranked"
+    )
+    sentences += about(FAILED, "failed on some runs, and is not ranked", "failed on some runs, and are not ranked")
+    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
 
 
-def _listed(rows: list[dict], axes: list[str]) -> str:
-    if len(rows) > NAMED_SETTINGS or len(axes) > 1:
-        return f"{len(rows)} of the others"
-    return ", ".join(shown(row[axes[0]]) for row in rows)
-
-
-def setting_label(row: dict, axes: list[str]) -> str:
-    openings = {"tracker": "", WITHOUT: "without "}
-    return ", ".join(openings.get(axis, f"{axis} = ") + shown(row[axis]) for axis in axes)
+def _lead(table: "pd.DataFrame", summary: "pd.DataFrame", measure: str) -> str:
+    title = results.check_measure(measure, results.protocol_of(table))
+    title = title if title[:2].isupper() else title[0].lower() + title[1:]
+    title = f"estimated {title}" if results.is_estimate(table, measure) else title
+    for row in summary[summary["verdict"].isin(ANCHORS)].to_dict("records"):
+        score = f"{row['mean']:.3f}" if row["mean"] < 2 else f"{row['mean']:.1f}"
+        if row["verdict"] == "reference" or len(summary) == 1:
+            return f"The {title} of {row['name']} is {score}."
+        return f"{row['name']} has the {'lowest' if measure in LOWER_IS_BETTER else 'highest'} {title}, {score}."
+    repeats = summary["repeats"][summary["verdict"] == ""]
+    if results.waiting(table).any() or repeats[repeats > 0].nunique() > 1:
+        return "No setting is named best until each has had all its runs."
+    if "tracker" in axes_of(table) and results.is_estimate(table, measure):
+        return "Trackers are not ranked on estimates alone."
+    return f"Nothing can be ranked by {title}."

@@ -3,8 +3,7 @@
 import itertools
 import math
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -13,28 +12,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tracking import limits
-from tracking.analysis import metrics
 from tracking.analysis.axes import NOTHING, SCENE, WITHOUT, is_parameter, read_axis, read_tracker, switches
+from tracking.analysis.protocols import OTB, Protocol, as_vot_records, choose_protocol, next_restart
+from tracking.analysis.results import ABOUT, COLUMNS, SEPARATOR, distinct, measured, measures_of
+from tracking.analysis.rivals import Rival, read_rivals
 from tracking.errors import InputError
 from tracking.geometry import Box, start_box
 from tracking.runs.batch import Outcome, run_all
 from tracking.runs.recipe import Recipe
-from tracking.runs.run import opened
-from tracking.sequences import Sequence
+from tracking.runs.run import Progress, Run, cached_run, opened, run_recipe
+from tracking.sequences import Sequence, dataset_of
 from tracking.sequences.base import SCENE_PREFIXES
 from tracking.sequences.library import SequenceId
 from tracking.sequences.scenes import read_scene
+from tracking.trackers.entry import IMPORTED
 from tracking.trackers.parameters import Declaration, Value
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Source = Sequence | str | os.PathLike[str]
+Folder = str | os.PathLike[str]
+Row = dict[str, Any]
 
-MEASURES = {**metrics.TITLES, "confidence": "Mean confidence", "fps": "Frames per second", "ms": "ms per frame"}
-LOWER_IS_BETTER = {*metrics.LOWER_IS_BETTER, "ms"}
-COLUMNS = ("sequence", "tracker", "preset", "seed", "x", "y", "w", "h", "frames", *MEASURES, "error")
-"""The columns of every table. The others are its axes."""
 JITTER = 0.05
 
 
@@ -43,14 +43,41 @@ class Plan:
     """The runs of a sweep, and the start of each one's row in its table."""
 
     recipes: tuple[Recipe, ...]
-    rows: tuple[dict[str, Any], ...]
+    rows: tuple[Row, ...]
+    """A row for each recipe, and then one for each result file that is missing or cannot be read."""
+    protocol: Protocol = OTB
 
     def table(self, results: Mapping[int, Mapping[str, Any]]) -> "pd.DataFrame":
         """One row for each run. A run that is not among `results` has no measures yet."""
         import pandas as pd
 
-        blank = dict.fromkeys(MEASURES, math.nan) | {"error": ""}
-        return pd.DataFrame([{**row, **blank, **results.get(position, {})} for position, row in enumerate(self.rows)])
+        blank = dict.fromkeys([*measures_of(self.protocol), "scored"], math.nan) | {"error": ""}
+        rows = [{**blank, **row, **results.get(position, {})} for position, row in enumerate(self.rows)]
+        table = pd.DataFrame(rows).assign(protocol=self.protocol.name)
+        first = [name for name in self.rows[0] if name not in (*ABOUT, "error")]
+        return table[[*first, *(name for name in COLUMNS if name in table and name not in first)]]
+
+    def measured(self, outcome: Outcome) -> Row:
+        return measured(outcome, self.protocol)
+
+    def work(self) -> Callable[..., Run] | None:
+        """What a worker does with each recipe, if that is more than to run it."""
+        return run_with_restarts if self.protocol.restarts else None
+
+    def at_hand(self, position: int) -> Run | None:
+        """A row's run if it is cached, with any restarts."""
+        run = cached_run(self.recipes[position])
+        while run and self.protocol.restarts and (fork := next_restart(run)):
+            run = cached_run(fork, run.sequence)
+        return run
+
+    def runs(self, table: "pd.DataFrame") -> Iterator[Run]:
+        """The run behind each row of the plan's table that has a result."""
+        for row in table.index[table["confidence"].notna()]:
+            recipe = self.recipes[row]
+            yield (
+                as_vot_records(run_with_restarts(recipe)) if self.protocol.restarts else run_recipe(recipe, sparse=True)
+            )
 
     def run(
         self,
@@ -59,14 +86,23 @@ class Plan:
         progress: Callable[[int, int], object] | None = None,
     ) -> "pd.DataFrame":
         results = {}
-        with closing(run_all(self.recipes, workers, scheduler)) as outcomes:
+        with closing(run_all(self.recipes, workers, scheduler, work=self.work())) as outcomes:
             for position, outcome in outcomes:
-                results[position] = measured(outcome)
+                results[position] = self.measured(outcome)
                 if progress:
                     progress(len(results), len(self.recipes))
-        if all("error" in result for result in results.values()):
-            raise InputError(results[0]["error"])
-        return self.table(results)
+        table = self.table(results)
+        if (table["error"] != "").all():
+            raise InputError(table["error"][0])
+        return table
+
+
+def run_with_restarts(recipe: Recipe, progress: Progress | None = None) -> Run:
+    """The run under VOT's protocol, in which each restart is a fork."""
+    run = run_recipe(recipe, progress, sparse=True)
+    while fork := next_restart(run):
+        run = run_recipe(fork, progress, run.sequence, run, sparse=True)
+    return run
 
 
 def sweep(
@@ -84,10 +120,54 @@ def sweep(
 
 
 def benchmark(
-    sequences: Source | Iterable[Source], trackers: Iterable[str] | None = None, **options: Any
+    sequences: Source | Iterable[Source],
+    trackers: Iterable[str] | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    **options: Any,
 ) -> "pd.DataFrame":
-    """Run each tracker (NAME[:PRESET][:KEY=VALUE…]) on each sequence, from its exact first box."""
-    return sweep(sequences, "mkb", {"tracker": trackers}, **{"jitter": 0.0, **options})
+    """Run each tracker (NAME[:PRESET][:KEY=VALUE…]) on each sequence. `options` are those of `plan_benchmark`."""
+    return plan_benchmark(sequences, trackers, **options).run(workers, scheduler, progress)
+
+
+def plan_benchmark(
+    sequences: Source | Iterable[Source],
+    trackers: Iterable[str] | None = None,
+    *,
+    rivals: Folder | Iterable[Folder] | None = None,
+    seeds: int = 3,
+    jitter: float = 0.0,
+    protocol: str | None = None,
+    **options: Any,
+) -> Plan:
+    """A sweep over trackers from the exact first box, joined by those whose result files are in `rivals`."""
+    clips, folders = _clips(sequences), [rivals] if isinstance(rivals, str | os.PathLike) else list(rivals or ())
+    trackers = trackers if trackers is None or isinstance(trackers, str) else list(trackers)
+    ours = Plan((), (), choose_protocol(protocol, clips))
+    if trackers != [] or not folders:
+        ours = plan(clips, "", {"tracker": trackers}, seeds=seeds, jitter=jitter, protocol=protocol, **options)
+    if not folders:
+        return ours
+    taken = list(dict.fromkeys(row["tracker"] for row in ours.rows))
+    theirs = [rival for folder in folders for rival in read_rivals(folder, clips)]
+    names = distinct([*taken, *(rival.name for rival in theirs)])[len(taken) :]
+    limits.check("This benchmark", len(ours.rows) + len(theirs) * len(clips) * _seeds(seeds), limits.SWEEP_RUNS, "runs")
+    about = _about(clips)
+    pairs = [pair for each in zip(theirs, names, strict=True) for pair in _rival_rows(*each, about, _seeds(seeds))]
+    read = [(result, row) for result, row in pairs if isinstance(result, Recipe)]
+    unread = [{**row, "error": str(result)} for result, row in pairs if isinstance(result, InputError)]
+    recipes = (*ours.recipes, *(recipe for recipe, _ in read))
+    return replace(ours, recipes=recipes, rows=(*ours.rows, *(row for _, row in read), *unread))
+
+
+def _rival_rows(rival: Rival, name: str, about: list[Row], seeds: int) -> Iterator[tuple[Recipe | InputError, Row]]:
+    """A rival's repeats stand for the seeds, in turn."""
+    for clip, repeats in zip(about, rival.results, strict=True):
+        for seed, result in zip(range(seeds), itertools.cycle(repeats), strict=False):
+            box = result.box if isinstance(result, Recipe) else Box(*[math.nan] * 4)
+            yield result, _row(clip, {"tracker": name, "preset": IMPORTED.name, "seed": seed}, box)
 
 
 def plan(
@@ -100,21 +180,20 @@ def plan(
     jitter: float = JITTER,
     box: ArrayLike | None = None,
     parameters: Mapping[str, object] | None = None,
+    protocol: str | None = None,
 ) -> Plan:
     """Check a sweep and list its runs. An axis without values gets five around the current one.
 
     Seed 0 starts from the exact box. Each later seed also moves and resizes it, by up to `jitter` of its size.
     `box` is one box, or one for each sequence. A scene that the sweep rebuilds starts from its own ground truth.
+    `tracker` may be empty where the grid names the trackers.
     """
-    clips = [opened(s) for s in ([sequences] if isinstance(sequences, Sequence | str | os.PathLike) else sequences)]
-    if not clips:
-        raise InputError("Choose at least one sequence.")
+    clips, seeds = _clips(sequences), _seeds(seeds)
     if not 1 <= len(grid) <= 2:
         raise InputError(f"A sweep has one or two parameters, not {len(grid)}.")
-    seeds = int(Declaration(3, "", "The number of seeds", 1, limits.SWEEP_RUNS).read(seeds))
     jitter = float(Declaration(JITTER, "", "The jitter", 0, 0.5).read(jitter))
-    boxes, parameters = _each(box, len(clips)), dict(parameters or {})
-    base_name, preset, base_changes = read_tracker(tracker, preset)
+    boxes, parameters, about = _each(box, len(clips)), dict(parameters or {}), _about(clips)
+    base_name, preset, base_changes = read_tracker(tracker, preset) if tracker else ("", preset, {})
     axes = dict(read_axis(name, values, grid, tracker, preset, parameters) for name, values in grid.items())
     if len(axes) < len(grid):
         raise InputError("A sweep's two parameters must differ.")
@@ -128,38 +207,43 @@ def plan(
         scene = {axis.removeprefix(SCENE): value for axis, value in setting.items() if axis.startswith(SCENE)}
         swept: dict[str, object] = {axis: value for axis, value in setting.items() if is_parameter(axis)}
         columns = {(f"{axis} (set)" if axis in swept and axis in COLUMNS else axis): setting[axis] for axis in axes}
-        if (part := str(setting.get(WITHOUT, NOTHING))) != NOTHING:
-            swept[part] = switches(name).get(part)
-        for clip, own_box, title in zip(clips, boxes, distinct(clip.name for clip in clips), strict=True):
+        for clip, own_box, its in zip(clips, boxes, about, strict=True):
             sequence = _rebuilt(clip, scene) if scene else clip
             settings = {**parameters, **changes, **swept}
             base = Recipe.of(sequence, name, None if scene else own_box, its_preset, 0, settings)
+            if (part := str(setting.get(WITHOUT, NOTHING))) != NOTHING:
+                whole = base.parameters_at(0)
+                base = base.changed(**{part: switches(whole).get(part, whole.values().get(part))})
             for seed in range(seeds):
                 start = jittered(base.box, seed, jitter, sequence.size)
                 recipes.append(replace(base, box=start, seed=seed if base.entry.random else 0))
-                row = {"sequence": title, "tracker": name, **columns, "preset": base.preset, "seed": seed}
-                rows.append({**row, **start._asdict(), "frames": len(sequence)})
-    return Plan(tuple(recipes), tuple(rows))
+                row = _row(its, {"tracker": name, **columns, "preset": base.preset, "seed": seed}, start)
+                rows.append(row | {"frames": len(sequence)})
+    return Plan(tuple(recipes), tuple(rows), choose_protocol(protocol, clips))
 
 
-def measured(outcome: Outcome) -> dict[str, Any]:
-    """A run's part of its row."""
-    if isinstance(outcome, InputError):
-        return {"error": str(outcome)}
-    speed = {"fps": outcome.fps, "ms": 1000 / outcome.fps}
-    return {**outcome.metrics, "confidence": float(outcome.confidences.mean()), **speed}
+def _clips(sequences: Source | Iterable[Source]) -> list[Sequence]:
+    clips = [opened(s) for s in ([sequences] if isinstance(sequences, Sequence | str | os.PathLike) else sequences)]
+    if not clips:
+        raise InputError("Choose at least one sequence.")
+    return clips
 
 
-def failures(table: "pd.DataFrame") -> list[str]:
-    """A sentence for each kind of run that failed."""
-    failed = table[table["error"] != ""][["tracker", "sequence", "error"]].drop_duplicates()
-    return [f"{row.tracker} failed on {row.sequence}: {row.error}" for row in failed.itertuples()]
+def _seeds(seeds: object) -> int:
+    return int(Declaration(3, "", "The number of seeds", 1, limits.SWEEP_RUNS).read(seeds))
 
 
-def axes_of(table: "pd.DataFrame") -> list[str]:
-    """The columns that a table sweeps."""
-    axes = [column for column in table.columns if column not in COLUMNS]
-    return [*axes, "tracker"] if table["tracker"].nunique() > 1 or not axes else axes
+def _about(clips: list[Sequence]) -> list[Row]:
+    """What the table says of each sequence."""
+    return [
+        {"sequence": name, "frames": len(clip), "estimated": clip.estimated}
+        | {"attributes": SEPARATOR.join(dataset_of(clip).attributes)}
+        for clip, name in zip(clips, distinct(clip.name for clip in clips), strict=True)
+    ]
+
+
+def _row(clip: Row, setting: Row, box: Box) -> Row:
+    return {"sequence": clip["sequence"], **setting, **box._asdict(), **clip}
 
 
 def is_scene(sequence: Sequence) -> bool:
@@ -174,19 +258,6 @@ def jittered(box: Box, seed: int, jitter: float, size: tuple[int, int]) -> Box:
         with suppress(InputError):
             return start_box(Box.around(cx + dx * box.w, cy + dy * box.h, box.w * (1 + dw), box.h * (1 + dh)), *size)
     return box
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """The names, with repeats numbered."""
-    seen: Counter[str] = Counter()
-    numbered: dict[str, None] = {}
-    for name in names:
-        new = name
-        while new in numbered:
-            seen[name] += 1
-            new = f"{name} ({seen[name] + 1})"
-        numbered[new] = None
-    return list(numbered)
 
 
 def _rebuilt(clip: Sequence, changes: Mapping[str, Value]) -> Sequence:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tracking.cli import options
+from tracking.cli import batches, options
 from tracking.errors import InputError
 
 
@@ -16,18 +16,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a parameter, scene.SETTING, tracker or without, with values as 1,2,5 or LOW:HIGH:COUNT; once or twice",
     )
     options.add_tracker(parser)
-    parser.add_argument("--measure", help="what to rank by (default: auc, or confidence without ground truth)")
+    parser.add_argument(
+        "--measure", help="what to rank by (default: the protocol's first, or confidence without ground truth)"
+    )
     options.add_only(parser)
     options.add_input(parser)
-    options.add_batch(parser, jitter=0.05)
+    batches.add_protocol(parser)
+    batches.add_batch(parser, jitter=0.05)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tracking.analysis.noise import check_measure, summarize, verdict
-    from tracking.analysis.sweeps import MEASURES, plan
+    from tracking.analysis import reports
+    from tracking.analysis.noise import verdict
+    from tracking.analysis.results import check_measure
+    from tracking.analysis.sweeps import plan
 
     sequences = options.inputs(arguments)
-    measure = check_measure(arguments.measure or ("confidence" if all(s.truth is None for s in sequences) else "auc"))
     grid = {name: values if sign else None for name, sign, values in (text.partition("=") for text in arguments.vary)}
     if len(grid) < len(arguments.vary):
         raise InputError("Name each parameter once, with all its values: --vary KEY=1,2,5.")
@@ -40,8 +44,11 @@ def run(arguments: argparse.Namespace) -> None:
         jitter=arguments.jitter,
         box=options.start_box(arguments),
         parameters=options.changes(arguments),
+        protocol=arguments.protocol,
     )
-    table = options.execute(planned, arguments)
-    print(MEASURES[measure])
-    options.show(summarize(table, measure))
+    scored = any(sequence.truth is not None for sequence in sequences)
+    measure = arguments.measure or (planned.protocol.measures[0] if scored else "confidence")
+    check_measure(measure, planned.protocol)
+    table = batches.execute(planned, sequences, arguments)
+    batches.report(table, [reports.verdicts(table, measure)], measure, sequences, arguments)
     print(verdict(table, measure))

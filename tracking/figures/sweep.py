@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from tracking.analysis import results
 from tracking.analysis.noise import ANCHORS, repeats, summarize
-from tracking.analysis.sweeps import LOWER_IS_BETTER, MEASURES, axes_of
+from tracking.analysis.results import LOWER_IS_BETTER, axes_of
 from tracking.figures import style
 from tracking.runs.recipe import shown
 
@@ -25,8 +26,10 @@ def sweep_figure(table: pd.DataFrame, measure: str = "auc", reference: object = 
     """A curve for one parameter, a curve for each tracker, or a heatmap for two parameters."""
     table, axes = table.reset_index(drop=True), axes_of(table)
     summary = _with_rows(summarize(table, measure, reference), table, axes)
+    summary, title = summary.replace(np.inf, np.nan), _measure_title(table, measure)
     if len(axes) == 2 and "tracker" not in axes:
-        return _heatmap(summary, axes, measure)
+        return _heatmap(summary, axes, measure, title)
+    trackers = results.tracker_titles(table)
     dots = _with_rows(repeats(table, measure), table, [*axes, "seed"])
     across, places = axes[0], {value: place for place, value in enumerate(table[axes[0]].unique().tolist())}
     joined = table[across].dtype.kind in "if"
@@ -37,14 +40,20 @@ def sweep_figure(table: pd.DataFrame, measure: str = "auc", reference: object = 
         traces = []
         for position, (name, part) in enumerate(summary.groupby("tracker", sort=False)):
             own = dots[dots["tracker"] == name]
-            traces += _curve(part, own, measure, style.label(name), style.run_color(position), joined, alone=False)
-    ticks = (
-        {"tickvals": list(places.values()), "ticktext": _texts(places)}
-        if len(places) <= 25 or not joined
-        else _sparse(places)
-    )
+            traces += _curve(
+                part, own, measure, style.label(trackers[name]), style.run_color(position), joined, alone=False
+            )
+    step = math.ceil(len(places) / 12) if joined and len(places) > 25 else 1
+    texts = _texts(map(trackers.get, places) if across == "tracker" else places)
+    ticks = {"tickvals": list(places.values())[::step], "ticktext": texts[::step]}
     xaxis = {"title": _title(across), "range": (-0.4, len(places) - 0.6), "zeroline": False, **ticks}
-    return style.figure(*traces, height=HEIGHT, xaxis=xaxis, yaxis_title=MEASURES[measure], hovermode="closest")
+    return style.figure(*traces, height=HEIGHT, xaxis=xaxis, yaxis_title=title, hovermode="closest")
+
+
+def _measure_title(table: pd.DataFrame, measure: str) -> str:
+    protocol = results.protocol_of(table)
+    named = f", {protocol.title} protocol" * (measure not in results.OWN_MEASURES)
+    return results.check_measure(measure, protocol) + named + ", estimated" * results.is_estimate(table, measure)
 
 
 def _with_rows(part: pd.DataFrame, table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -115,7 +124,7 @@ def _noise_band(summary: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
     )
 
 
-def _heatmap(summary: pd.DataFrame, axes: list[str], measure: str) -> go.Figure:
+def _heatmap(summary: pd.DataFrame, axes: list[str], measure: str, name: str) -> go.Figure:
     columns, rows = (summary[axis].unique().tolist() for axis in axes)
     cells = summary.set_index(axes).reindex(pd.MultiIndex.from_product([columns, rows]))
 
@@ -147,18 +156,13 @@ def _heatmap(summary: pd.DataFrame, axes: list[str], measure: str) -> go.Figure:
         ygap=2,
     )
     xaxis, yaxis = ({"title": _title(axis), "type": "category", "showgrid": False} for axis in axes)
-    legend = f"{MEASURES[measure]}: mean ± deviation over seeds and start boxes. ★ best, ≈ within noise of it"
+    legend = f"{name}: mean ± deviation over seeds. ★ best, ≈ within noise of it"
     title = {"text": legend, "font": {"size": 13}, "x": 0}
     return style.figure(heatmap, height=HEIGHT, xaxis=xaxis, yaxis=yaxis, title=title)
 
 
 def _texts(values: Any) -> list[str]:
     return [style.label(shown(value)) for value in values]
-
-
-def _sparse(places: dict[Any, int]) -> dict[str, list[Any]]:
-    step = math.ceil(len(places) / 12)
-    return {"tickvals": list(places.values())[::step], "ticktext": _texts(places)[::step]}
 
 
 def _title(axis: str) -> str:

@@ -1,95 +1,108 @@
-"""Sets of trackers over sets of sequences: the user's own choice, or one of the papers' experiments."""
+"""Trackers, and other trackers' result files, over a set of sequences."""
 
-from typing import TYPE_CHECKING
+from pathlib import PurePath
 
 import streamlit as st
 
-from tracking import figures
-from tracking.analysis.papers import EXPERIMENTS, Experiment, overall
-from tracking.analysis.sweeps import Plan, plan
-from tracking.runs import cached_run
+from tracking import limits
+from tracking.analysis.axes import tracker_title, usual_trackers
+from tracking.analysis.results import listed
+from tracking.analysis.rivals import SUFFIXES, read_rivals
+from tracking.analysis.saved import SavedExperiments, kept_results
+from tracking.analysis.sweeps import plan_benchmark
+from tracking.errors import InputError
+from tracking.sequences import Sequence
 from tracking.ui import state
-from tracking.ui.charts import chart
-from tracking.ui.experiments import choices, results, running, tables
-from tracking.ui.notices import plain
+from tracking.ui.experiments import choices, clips, results, running, standings, tables
+from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.page import controls
-from tracking.ui.visitors import library
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-DEMOS_USED = 3
+from tracking.ui.visitors import visitor
 
 
 def benchmark() -> None:
+    chosen = clips.shown_clips()
+    if state.view().clips and state.view().sequence is not None:  # It was left by the Runs view.
+        clips.pin(chosen, **_boxes(chosen))
+    wanted, tokens = choices.linked_list("trackers", usual_trackers()), choices.linked_list("rivals")
     titles = choices.trackers()
+    titles |= {text: _title(text) for text in wanted if text not in titles}
     with controls("benchmark", gap="xsmall"):
-        wanted = choices.linked_list("trackers", [name for name in ("mkb", "wmil", "pf", "csrt") if name in titles])
-        titles |= {text: text for text in wanted if text not in titles}
-        options = choices.bound("trackers", wanted, choices.joined)
-        st.multiselect("Trackers", list(titles), format_func=choices.numbered(titles), **options)
-        with st.container(horizontal=True, gap="xsmall"):
-            clips = choices.sequences([state.current_source()])
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            options = choices.bound("trackers", wanted, choices.joined)
+            st.multiselect("Trackers", list(titles), format_func=choices.numbered(titles), **options)
+            _add_results(chosen, tokens)
+            protocol = choices.protocol(chosen)
+            measure = choices.measure(chosen, protocol)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            clips.pick_clips(chosen, _boxes)
             seeds, jitter = choices.repeats(jitter=0)
-            measure = choices.measure(clips)
-    # Not the current box: that changes when one of the benchmark's own runs is opened.
-    boxes = [library().start_box(clip.id) or choices.start_of(clip) for clip in clips]
-    planned = running.remembered_plan(
-        "benchmark",
-        ([clip.ref for clip in clips], wanted, seeds, jitter, boxes),
-        lambda: plan(clips, "mkb", {"tracker": wanted}, seeds=seeds, jitter=jitter, box=boxes),
-    )
-    ids = choices.joined(clip.id for clip in clips)
-    table = results.show_results("benchmark", planned, measure, on_start=lambda: state.set_linked("on", ids))
-    if table is not None:
-        st.markdown("**Every metric**, with sequences weighing equally")
-        tables.show_table(overall(table))
-
-
-def paper_experiments() -> None:
-    chosen = state.linked("experiment")
-    with controls("experiments", horizontal=True, gap="xsmall"):
-        for name, each in EXPERIMENTS.items():
-            kind = "primary" if name == chosen else "secondary"
-            st.button(each.source, type=kind, help=each.question, on_click=_choose, args=(name,))  # type: ignore[arg-type]
-    if chosen not in EXPERIMENTS:
-        st.markdown("One click reruns an experiment, on the paper's own sequences if they are in the library.")
-        st.markdown("\n".join(f"- **{each.source}.** {each.question}" for each in EXPERIMENTS.values()))
+    show_refusal("rivals")
+    clips.check_clips(chosen)
+    if not (wanted or tokens):
+        st.info("Choose at least one tracker above, or add a folder of results.")
         return
-    experiment, name = EXPERIMENTS[chosen], f"on.{chosen.partition('-')[0]}"
-    with controls("experiment", horizontal=True, gap="xsmall"):
-        clips = choices.sequences(_usual_sequences(experiment), name)
-        preset = choices.select("Preset", "with", {"paper": "Paper", "tuned": "Tuned"}, width=130)
-        seeds, jitter = choices.repeats(jitter=5)
-    notes = [experiment.note, *(f"{name.upper()} is left out: this OpenCV lacks it." for name in experiment.missing)]
-    if not any(experiment.uses(clip.name) for clip in clips):
-        notes.append(f"The paper used {', '.join(experiment.clips.rows)}.")
-    st.markdown(f"**{experiment.question}** :gray[{plain(' '.join(notes))}]")
-    planned = running.remembered_plan(
-        "experiment",
-        (chosen, [clip.ref for clip in clips], preset, seeds, jitter),
-        lambda: experiment.plan(clips, preset, seeds=seeds, jitter=jitter),
+    boxes = clips.required_boxes(chosen, clips.fixed_box)
+    defining = {"view": "benchmark", "trackers": choices.joined(wanted), "rivals": choices.SEPARATOR.join(tokens)}
+    defining |= {"protocol": protocol.name, "seeds": str(seeds), "jitter": str(jitter), **_boxes(chosen)}
+    rivals = list(map(kept_results, tokens))
+    form = running.form_of(
+        "benchmark",
+        f"Benchmark of {listed([*map(titles.__getitem__, wanted), *(path.stem for path in rivals)])}",
+        chosen,
+        defining,
+        lambda: plan_benchmark(
+            chosen, wanted, rivals=rivals, seeds=seeds, jitter=jitter / 100, box=boxes, protocol=protocol.name
+        ),
+        wanted,
+        [f"{protocol.title} protocol"],
     )
-    if st.session_state.pop("start-experiment", False):
-        running.start("experiment", planned)
-    table = results.show_results("experiment", planned, experiment.measure, experiment)
-    if table is not None and experiment.over_time:
-        _errors_over_time(planned, table)
+    if (table := results.results_so_far(form, measure)) is not None:
+        standings.show_standings(form, table, measure)
 
 
-def _choose(name: str) -> None:
-    state.set_linked("experiment", name)
-    st.session_state["start-experiment"] = True
+def _boxes(chosen: list[Sequence]) -> dict[str, str]:
+    return clips.box_options(chosen, clips.fixed_box)
 
 
-def _usual_sequences(experiment: Experiment) -> list[str]:
-    entries = library().entries()
-    own = [e.id for e in entries if experiment.uses(e.name) and library().open(e.id).truth is not None]
-    return own or [entry.id for entry in entries if entry.kind == "demo"][:DEMOS_USED]
+def _title(text: str) -> str:
+    try:
+        return tracker_title(text)
+    except InputError:  # The plan will say what is wrong with it, and the picker must still let it be removed.
+        return text
 
 
-def _errors_over_time(planned: Plan, table: "pd.DataFrame") -> None:
-    for number, (name, rows) in enumerate(table[table["seed"] == 0].groupby("sequence", sort=False)):
-        if runs := [run for row in rows.index if (run := cached_run(planned.recipes[row]))]:
-            st.markdown(f"**{plain(name)}**, seed 0")
-            chart(figures.center_error_over_time(runs), key=f"errors-{number}")
+def _add_results(chosen: list[Sequence], tokens: list[str]) -> None:
+    serial = st.session_state.setdefault("rivals-added", 0)
+
+    def add(key: str) -> None:
+        st.session_state["rivals-added"] += 1
+        if not (upload := st.session_state[key]):
+            return
+        if isinstance(upload, list):
+            files = [(file.name, file.getvalue()) for file in upload if file.name.lower().endswith(SUFFIXES)]
+            name, archive = upload[0].name.partition("/")[0], tables.zipped(files)
+        else:
+            name, archive = PurePath(upload.name).stem, upload.getvalue()
+        token = SavedExperiments(visitor()).keep_results(name, archive)
+        read_rivals(kept_results(token), chosen)
+        choices.edit(rivals=choices.joined([*tokens, token]))
+
+    label = f"Results ({len(tokens)})" if tokens else "Add results"
+    with st.popover(label, icon=":material/upload:", disabled=not chosen), st.container(width=440):
+        st.caption("Other trackers' boxes, as TRACKER/SEQUENCE.txt or in GOT-10k's, LaSOT's or VOT's layout.")
+        most = limits.ANNOTATION_BYTES // limits.MEGABYTE
+        for title, kind in (("A folder", {"accept_multiple_files": "directory"}), ("Or a zip file", {"type": "zip"})):
+            key = f"rivals-{title}-{serial}"
+            st.file_uploader(
+                title, key=key, on_change=guarded("rivals", add), args=(key,), max_upload_size=most, **kind
+            )  # type: ignore[call-overload]
+        for token in tokens:
+            others = {"rivals": choices.SEPARATOR.join(other for other in tokens if other != token)}
+            st.button(f"Remove {plain(_name(token))}", key=f"remove-{token}", on_click=choices.edit, kwargs=others)
+
+
+def _name(token: str) -> str:
+    try:
+        return kept_results(token).stem
+    except InputError:
+        return "the deleted folder"

@@ -1,29 +1,37 @@
-"""Widgets whose values live in the page's link, so that a reload or a shared link finds the same experiment."""
+"""Widgets whose values are the view's options, so that a reload or a shared link finds the same experiment."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
 
-from tracking.analysis.metrics import TITLES
-from tracking.analysis.sweeps import MEASURES
-from tracking.errors import InputError
-from tracking.geometry import Box
+from tracking.analysis.axes import tracker_title
+from tracking.analysis.protocols import PROTOCOLS, Protocol, choose_protocol
+from tracking.analysis.results import OWN_MEASURES, distinct, measures_of
 from tracking.sequences import Sequence
 from tracking.trackers.registry import entries
 from tracking.ui import state
-from tracking.ui.notices import plain, show_error
-from tracking.ui.page import distinct, go, stop
-from tracking.ui.visitors import library
 
 SEPARATOR, NOTHING = "|", "none"
+STARTED = "started"
+"""The option which says that the experiment on screen is no longer a draft."""
 MOST_SEEDS = 50
 
 
-def bound(name: str, value: Any, encode: Callable[[Any], object] = str) -> dict[str, Any]:
-    """The options that make a widget show `value`, and write its edits to the link."""
-    key = state.mirror(f"{state.current_view().page}-{name}", value)
-    return {"key": key, "on_change": lambda: state.set_linked(name, encode(st.session_state[key]))}
+def edit(**options: object) -> None:
+    """Change what the experiment is, which makes it a draft again."""
+    state.update(options={**state.view().options, **options, STARTED: "", "open": ""})
+
+
+def bound(name: str, value: Any, encode: Callable[[Any], object] = str, defines: bool = True) -> dict[str, Any]:
+    """What makes a widget show `value`, and keep its edits in the view. Some define the experiment, others show it."""
+    key = state.mirror(f"{state.view().page}-{name}", value)
+
+    def changed() -> None:
+        text = encode(st.session_state[key])
+        edit(**{name: text}) if defines else state.set_linked(name, text)
+
+    return {"key": key, "on_change": changed}
 
 
 def linked_choice(name: str, options: Iterable[str], default: str | None = None) -> str:
@@ -32,7 +40,7 @@ def linked_choice(name: str, options: Iterable[str], default: str | None = None)
     return state.linked(name) if state.linked(name) in allowed else default if default in allowed else allowed[0]
 
 
-def linked_list(name: str, default: Iterable[str]) -> list[str]:
+def linked_list(name: str, default: Iterable[str] = ()) -> list[str]:
     text = state.linked(name)
     return [] if text == NOTHING else list(dict.fromkeys(text.split(SEPARATOR) if text else default))
 
@@ -42,41 +50,27 @@ def joined(items: Iterable[str]) -> str:
 
 
 def numbered(titles: Mapping[str, str]) -> Callable[[str], str]:
-    return distinct(dict(titles)).__getitem__
+    """A select box tells its options apart by their text."""
+    return dict(zip(titles, distinct(titles.values()), strict=True)).__getitem__
 
 
-def select(label: str, name: str, titles: Mapping[str, str], default: str | None = None, **options: Any) -> str:
+def select(
+    label: str, name: str, titles: Mapping[str, str], default: str | None = None, defines: bool = True, **options: Any
+) -> str:
     value = linked_choice(name, titles, default)
-    st.selectbox(label, list(titles), format_func=numbered(titles), **bound(name, value), **options)
+    st.selectbox(label, list(titles), format_func=numbered(titles), **bound(name, value, defines=defines), **options)
     return value
 
 
 def views(name: str, titles: Mapping[str, str], label: str = "View") -> str:
     value = linked_choice(name, titles)
     options = {"format_func": titles.__getitem__, "required": True, "label_visibility": "collapsed"}
-    st.segmented_control(label, list(titles), **options, **bound(name, value))  # type: ignore[call-overload]
+    st.segmented_control(label, list(titles), **options, **bound(name, value, defines=False))  # type: ignore[call-overload]
     return value
 
 
-def sequences(default: Iterable[str], name: str = "on") -> list[Sequence]:
-    titles = {entry.id: entry.name for entry in library().entries()}
-    chosen = []
-    for source in linked_list(name, default):
-        try:
-            chosen.append(library().open(source))
-        except InputError as error:
-            show_error(error)
-            continue
-        clip = chosen[-1]
-        trimmed = len(clip) < clip.reader.count
-        titles.setdefault(source, clip.name + f", frames {clip.start}–{clip.stop - 1}" * trimmed)
-    ids = [clip.id for clip in chosen]
-    st.multiselect("Sequences", list(titles), format_func=numbered(titles), **bound(name, ids, joined))
-    return chosen
-
-
-def repeats(jitter: int) -> tuple[int, float]:
-    """The number of seeds, and the jitter as a share of the box's size."""
+def repeats(jitter: int) -> tuple[int, int]:
+    """The number of seeds, and the jitter in percent of the box's size."""
     seeds = int(linked_choice("seeds", map(str, range(1, MOST_SEEDS + 1)), "3"))
     percent = int(linked_choice("jitter", map(str, range(51)), str(jitter)))
     st.number_input(
@@ -95,32 +89,26 @@ def repeats(jitter: int) -> tuple[int, float]:
         help="Each seed after the first also moves and resizes the start box, by up to this share of its size.",
         **bound("jitter", percent),
     )
-    return seeds, percent / 100
+    return seeds, percent
 
 
-def measure(clips: list[Sequence]) -> str:
+def protocol(clips: list[Sequence]) -> Protocol:
+    titles = {name: each.title + ", with restarts" * each.restarts for name, each in PROTOCOLS.items()}
+    about = "How runs are scored. It starts as the data set's own. VOT's restarts the tracker after each failure."
+    return PROTOCOLS[select("Protocol", "protocol", titles, choose_protocol(None, clips).name, help=about, width=180)]
+
+
+def measure(clips: list[Sequence], protocol: Protocol) -> str:
     """Accuracy is on offer only where there is ground truth."""
-    scored = any(clip.truth is not None for clip in clips)
-    titles = {name: title for name, title in MEASURES.items() if scored or name not in TITLES}
-    return select("Measure", "measure", titles, width=200)
+    titles = measures_of(protocol) if any(clip.truth is not None for clip in clips) else OWN_MEASURES
+    return select("Measure", "measure", titles, defines=False, width=190)
 
 
 def trackers() -> dict[str, str]:
     """Each tracker's title under each of its presets, by its NAME[:PRESET]."""
-    return {
-        name + f":{preset}" * (preset != "tuned"): entry.title + f" {preset}" * (preset != "tuned")
+    texts = (
+        name + f":{preset}" * (preset != "tuned")
         for name, entry in entries().items()
         for preset in entry.parameters_type.presets
-    }
-
-
-def start_of(clip: Sequence) -> Box:
-    """The box that runs on this sequence start from. Without one, the page ends with the way to draw it."""
-    box = state.current_box() if clip.id == state.current_source() else library().start_box(clip.id)
-    if box is None:
-        st.markdown(f"**{plain(clip.name)}** has no start box yet.")
-        if st.button("Draw a start box", type="primary"):
-            state.choose_sequence(clip.id)
-            go("track")
-        stop()
-    return box
+    )
+    return {text: tracker_title(text) for text in texts}

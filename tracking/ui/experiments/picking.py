@@ -1,45 +1,47 @@
-"""The choice of runs to compare. The link holds each one as a link of its own."""
+"""The choice of runs to compare."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
-from urllib.parse import parse_qs
 
 import streamlit as st
 
 from tracking import limits
+from tracking.analysis.axes import read_tracker, usual_trackers
 from tracking.errors import InputError
 from tracking.runs import Recipe
-from tracking.sequences import parse_boxes
+from tracking.sequences import read_result
 from tracking.trackers.registry import entries
 from tracking.ui import state
-from tracking.ui.experiments import choices
-from tracking.ui.links import View, read_link, write_link
-from tracking.ui.notices import guarded, plain, show_error, show_refusal
+from tracking.ui.experiments import choices, clips
+from tracking.ui.notices import guarded, plain, show_refusal
+from tracking.ui.page import go
+from tracking.ui.queries import HOME_SOURCE
 from tracking.ui.visitors import history, library
 
 MOST_RUNS = 8
 """Each has a colour of its own."""
+NO_RUNS = "norun"
 
 
 def pick_runs() -> list[Recipe]:
-    """The chosen runs of the current sequence. At first: the current one, and its parent or a rival."""
-    sequence = state.current_sequence()
-    chosen = _chosen()
+    """The chosen runs. At first: the one on screen, and its parent or a rival."""
+    _leave_benchmark()
+    sequence, chosen = state.sequence(), _chosen()
     earlier = [
-        replace(item.recipe, sequence=sequence.ref)
-        for item in history().list()
-        if item.recipe.sequence.fingerprint == sequence.fingerprint
+        replace(item.recipe, sequence=sequence.ref) for item in history().list() if item.sequence_id == sequence.id
     ]
-    current = [recipe for recipe in [state.current_recipe()] if recipe]
-    offered = {_link(recipe): recipe for recipe in (*chosen, *current, *earlier)}
+    offered = {recipe.key: recipe for recipe in filter(None, (*chosen, state.view().recipe, *earlier))}
+    key = state.mirror("compare-runs", [recipe.key for recipe in chosen])
     st.multiselect(
         "Runs",
         list(offered),
-        format_func=choices.numbered({link: recipe.label for link, recipe in offered.items()}),
+        format_func=choices.numbered(_titles(offered)),
         max_selections=MOST_RUNS,
         placeholder=f"Choose runs on {sequence.name}",
         label_visibility="collapsed",
-        **choices.bound("runs", list(map(_link, chosen)), choices.joined),
+        key=key,
+        on_change=lambda: _choose(offered[each] for each in st.session_state[key]),
     )
     with st.popover("Add", icon=":material/add:", disabled=len(chosen) >= MOST_RUNS):
         _trackers()
@@ -51,72 +53,74 @@ def pick_runs() -> list[Recipe]:
             on_change=guarded("add-run", _import),
         )
         show_refusal("add-run")
+    if state.view().runs and (left := run_left()) and left.key not in offered:
+        title = f"Compare on {plain(left.sequence.name)}"
+        st.button(title, icon=":material/refresh:", type="tertiary", on_click=go, args=("compare", left))
     return chosen
 
 
-def compare_link(recipes: list[Recipe]) -> None:
-    """Make these the runs of the Compare page."""
-    state.set_linked("view", "runs", page="compare")
-    state.set_linked("runs", choices.joined(map(_link, recipes[:MOST_RUNS])), page="compare")
+def run_left() -> Recipe | None:
+    """The run on the page that the user came from."""
+    view = state.came_from()
+    return view.recipe if view and view.page in state.RUN_PAGES else None
+
+
+def _leave_benchmark() -> None:
+    """A benchmark shows no clip of its own, so its first one takes that place."""
+    view = state.view()
+    if view.sequence is None:
+        clip = view.clips[0] if view.clips else library().open(HOME_SOURCE)
+        state.show(view.on(clip, clips.fixed_box(clip)))
+
+
+def _titles(recipes: dict[str, Recipe]) -> dict[str, str]:
+    """With the start box, where that is all that tells two runs apart."""
+    names = [recipe.label for recipe in recipes.values()]
+    return {
+        key: recipe.label
+        + (" from {:.0f}, {:.0f}, {:.0f}×{:.0f}".format(*recipe.box) * (names.count(recipe.label) > 1))
+        for key, recipe in recipes.items()
+    }
 
 
 def _chosen() -> list[Recipe]:
-    if state.linked("runs"):
-        return list(dict.fromkeys(filter(None, map(_recipe, choices.linked_list("runs", [])[:MOST_RUNS]))))
-    if (current := state.current_recipe()) is None:
-        return []
-    if current.parent:
-        return [current.parent, current]
-    return [
-        current,
-        _fresh("wmil" if current.tracker == "mkb" else "mkb", "paper" if current.preset == "paper" else "tuned"),
-    ]
+    view = state.view()
+    if view.runs or state.linked(NO_RUNS) or view.recipe is None:
+        return [run for run in view.runs if run.sequence.fingerprint == state.sequence().fingerprint][:MOST_RUNS]
+    if view.recipe.parent:
+        return [view.recipe.parent, view.recipe]
+    rival = next(name for name in usual_trackers() if name != view.recipe.entry.family)
+    return [view.recipe, _fresh(rival, "paper" if view.recipe.preset == "paper" else "tuned")]
 
 
-def _link(recipe: Recipe) -> str:
-    view = View(state.current_source(), wanted=True, overlays=())
-    view.adopt(recipe)
-    return write_link(view, recipe.key).removesuffix("&frame=0&overlays=")
-
-
-def _recipe(link: str) -> Recipe | None:
-    """After a change of sequence, a run's tracker and settings carry over, and its box and forks do not."""
-    view, problems = read_link(parse_qs(link), "compare", library(), history())
-    if problems:
-        show_error(f"A run could not be compared. {problems[0]}")
-        return None
-    if view.source != state.current_source():
-        if view.imported:
-            return None
-        view.box, view.interventions = state.current_box(), ()
-    return view.recipe(state.current_sequence())
+def _choose(recipes: Iterable[Recipe]) -> None:
+    runs = tuple(dict.fromkeys(recipes))
+    state.show(replace(state.view(), runs=runs), **{NO_RUNS: "" if runs else "1"})  # type: ignore[arg-type]
 
 
 def _fresh(tracker: str, preset: str) -> Recipe:
-    if state.current_box() is None:
+    if state.view().box is None:
         raise InputError("Draw a start box on the Track page first.")
-    return Recipe.of(state.current_sequence(), tracker, state.current_box(), preset)
+    return Recipe.of(state.sequence(), tracker, state.view().box, preset)
 
 
 def _add(recipe: Recipe) -> None:
     state.remember(recipe)
-    compare_link([*_chosen(), recipe])
+    _choose([*_chosen(), recipe])
 
 
 def _trackers() -> None:
-    st.caption("Run from the current start box")
+    st.caption("Run from the same start box")
     add = guarded("add-run", lambda name, preset: _add(_fresh(name, preset)))
     with st.container(horizontal=True, gap="xsmall", width=520):
-        for name, entry in entries().items():
-            for preset in ["tuned"] if entry.variant_of else entry.parameters_type.presets:
-                title = entry.title if preset == "tuned" else f"{entry.title} {preset}"
+        for text, title in choices.trackers().items():
+            name, preset, _ = read_tracker(text)
+            if preset == "tuned" or not entries()[name].variant_of:
                 st.button(plain(title), key=f"add-{name}-{preset}", on_click=add, args=(name, preset))
 
 
 def _import() -> None:
     upload = st.session_state[f"result-{st.session_state['results-imported']}"]
     st.session_state["results-imported"] += 1
-    sequence, boxes = state.current_sequence(), parse_boxes(upload.name, upload.getvalue())
-    if len(boxes) == sequence.reader.count:  # A result for the whole clip serves any range of it.
-        boxes = boxes[sequence.start : sequence.stop]
-    _add(Recipe.of_result(sequence, boxes, PurePath(upload.name).stem))
+    boxes = read_result(state.sequence(), upload.name, upload.getvalue())
+    _add(Recipe.of_result(state.sequence(), boxes, PurePath(upload.name).stem))

@@ -1,90 +1,97 @@
-"""The sweep of one or two parameters, around the current run's settings.
-
-Starting a sweep pins those settings in the link, so that opening one of its runs does not change the sweep itself.
-"""
-
-from collections.abc import Mapping
+"""The sweep of one or two parameters, around the settings of a run."""
 
 import streamlit as st
 
-from tracking.analysis.axes import SCENE, WITHOUT, declaration_of, read_tracker, suggested_values
+from tracking.analysis.axes import (
+    SCENE,
+    WITHOUT,
+    declaration_of,
+    read_tracker,
+    suggested_values,
+    tracker_text,
+    tracker_title,
+    usual_trackers,
+)
+from tracking.analysis.protocols import choose_protocol
+from tracking.analysis.results import listed
 from tracking.analysis.sweeps import is_scene, plan
 from tracking.errors import InputError
-from tracking.geometry import Box, start_box
+from tracking.runs import Recipe
 from tracking.runs.recipe import shown
 from tracking.sequences import Sequence
 from tracking.sequences.scenes import Scene
 from tracking.trackers.registry import entries, lookup
 from tracking.ui import state
-from tracking.ui.experiments import choices, results, running
+from tracking.ui.experiments import choices, clips, results, running
+from tracking.ui.experiments.picking import run_left
 from tracking.ui.notices import plain, show_error
-from tracking.ui.page import controls
+from tracking.ui.page import controls, go
 
-PINNED = ("base", "on", "from")
 VALUES_HELP = "A list such as 1, 2, 5, or LOW:HIGH:COUNT for evenly spaced values."
 
 
 def parameter_sweep() -> None:
-    base = _base()
+    base, chosen = _base(), clips.shown_clips()
+
+    def held(sequences: list[Sequence]) -> dict[str, str]:
+        return {"base": base, **clips.box_options(sequences, clips.own_box)}
+
     with controls("sweep", gap="xsmall"):
-        first_row, second_row = (st.container(horizontal=True, gap="xsmall") for _ in range(2))
-        with second_row:
-            clips = choices.sequences([state.current_source()])
-            seeds, jitter = choices.repeats(jitter=5)
-            measure = choices.measure(clips)
-        with first_row:
+        with st.container(horizontal=True, gap="xsmall"):
             _pick_tracker(base)
-            grid = _pick_axes(base, bool(clips) and all(map(is_scene, clips)))
-        _describe(base)
-    boxes = [_pinned_box(clip) or choices.start_of(clip) for clip in clips]
-
-    def pin() -> None:
-        state.set_linked("base", base)
-        state.set_linked("on", choices.joined(clip.id for clip in clips))
-        for clip, box in zip(clips, boxes, strict=True):
-            if clip.id == state.current_source() and not state.linked("from"):
-                state.set_linked("from", choices.joined([clip.id, *map(repr, box)]))
-
-    settings = [clip.ref for clip in clips], base, grid, seeds, jitter, boxes
-    planned = running.remembered_plan(
-        "sweep", settings, lambda: plan(clips, base, grid, seeds=seeds, jitter=jitter, box=boxes)
+            grid = _pick_axes(base, bool(chosen) and all(map(is_scene, chosen)))
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            clips.pick_clips(chosen, held)
+            seeds, jitter = choices.repeats(jitter=5)
+            measure = choices.measure(chosen, choose_protocol(None, chosen))
+        _describe(base, chosen)
+    clips.check_clips(chosen)
+    boxes = clips.required_boxes(chosen, clips.own_box)
+    options = {"view": "parameters", "seeds": seeds, "jitter": jitter, **held(chosen)}
+    options |= dict(zip("xy", grid, strict=False)) | {f"values.{axis}": text for axis, text in grid.items()}
+    names = {axis: axis.replace("_", " ").replace(".", " ") for axis in grid}
+    form = running.form_of(
+        "sweep",
+        f"{tracker_title(base)} by {listed(list(names.values()))}",
+        chosen,
+        options,
+        lambda: plan(chosen, base, grid, seeds=seeds, jitter=jitter / 100, box=boxes),
+        [base],
+        [f"{names[axis]} {text}" for axis, text in grid.items()] + _moved(chosen),
     )
-    results.show_results("sweep", planned, measure, on_start=pin)
+    results.show_results(form, measure)
 
 
-def _current_base() -> str:
-    view = state.current_view()
-    if view.imported:
-        return "mkb:tuned"
-    return ":".join([view.tracker, view.preset, *(f"{name}={value}" for name, value in sorted(view.changes.items()))])
+def _text_of(recipe: Recipe | None) -> str:
+    if recipe is None or recipe.imported:
+        return tracker_text(usual_trackers()[0], "tuned", {})
+    return tracker_text(recipe.tracker, recipe.preset, dict(recipe.changes))
 
 
 def _base() -> str:
-    """The tracker and settings that the sweep varies, as NAME:PRESET[:KEY=VALUE…]."""
-    base = state.linked("base", _current_base())
+    """The tracker and settings that the sweep varies, as NAME[:PRESET][:KEY=VALUE…]."""
+    fallback = _text_of(state.view().settings)
     try:
-        name, preset, changes = read_tracker(base)
-        entries()[name].parameters(preset, **changes)
-    except (InputError, KeyError) as error:
+        tracker_title(state.linked("base", fallback))
+    except InputError as error:
         show_error(f"The link's settings could not be used. {error}")
-        return _current_base()
-    return base
-
-
-def _pinned_box(clip: Sequence) -> Box | None:
-    source, *numbers = state.linked("from").split(choices.SEPARATOR)
-    return start_box(numbers, *clip.size) if source == clip.id else None  # type: ignore[arg-type]
+        return fallback
+    return tracker_text(*read_tracker(state.linked("base", fallback)))
 
 
 def _pick_tracker(base: str) -> None:
     name, preset, changes = read_tracker(base)
-    titles = {base: lookup(name).title + f" {preset}" * (preset != "tuned") + ", edited" * bool(changes)}
-    titles |= {text: title for text, title in choices.trackers().items() if read_tracker(text) != read_tracker(base)}
-    st.selectbox("Tracker", list(titles), format_func=titles.__getitem__, width=190, **choices.bound("base", base))
+    titles = {base: tracker_title(name, preset) + ", edited"} if changes else {}
+    titles |= choices.trackers()
+    titles.setdefault(base, tracker_title(base))
+    st.selectbox(
+        "Tracker", list(titles), format_func=choices.numbered(titles), width=190, **choices.bound("base", base)
+    )
 
 
 def _pick_axes(base: str, scenes: bool) -> dict[str, str]:
-    declarations = lookup(read_tracker(base)[0]).parameters_type.declarations()
+    name, preset, changes = read_tracker(base)
+    declarations = lookup(name).parameters(preset, **changes).in_use()
     titles = {name: each.label for name, each in sorted(declarations.items(), key=lambda item: item[1].advanced)}
     if scenes:
         titles |= {SCENE + name: f"Scene: {each.label.lower()}" for name, each in Scene.declarations().items()}
@@ -98,44 +105,44 @@ def _pick_axes(base: str, scenes: bool) -> dict[str, str]:
 
 def _values(axis: str, base: str, label: str) -> str:
     if axis == "tracker":
-        suggested, hint = "mkb, wmil, pf", f"Names from: {', '.join(entries())}. Add :paper for that preset."
+        suggested = ", ".join(usual_trackers())
+        hint = f"Names from: {', '.join(entries())}. Add :paper for that preset."
     else:
         declaration, current = declaration_of(axis, base, "tuned", {})
-        suggested = ", ".join(map(shown, suggested_values(declaration, current)))
-        span = (
-            ""
-            if isinstance(current, bool | str)
-            else f" From {declaration.low:g} to {declaration.high:g}. {VALUES_HELP}"
-        )
-        hint = f"{declaration.help}{span}"
+        suggested, hint = ", ".join(map(shown, suggested_values(declaration, current))), declaration.help
+        if not isinstance(current, bool | str):
+            hint += f" From {declaration.low:g} to {declaration.high:g}. {VALUES_HELP}"
     name = f"values.{axis}"
     text = state.linked(name, suggested)
     st.text_input(label, help=plain(hint), **choices.bound(name, text))
     return text
 
 
-def _describe(base: str) -> None:
-    changes = read_tracker(base)[2]
-    moved_on = state.linked("base", _current_base()) != _current_base() or _other_start()
-    if not (changes or moved_on):
+def _moved(chosen: list[Sequence]) -> list[str]:
+    """A phrase for each clip that does not start from the ground truth's box."""
+    boxes = ((clip, clips.own_box(clip)) for clip in chosen)
+    own = [(clip.name, *box) for clip, box in boxes if box and box != clips.true_box(clip)]
+    return ["{} starts from the box {:.0f}, {:.0f}, {:.0f}×{:.0f}".format(*each) for each in own]
+
+
+def _describe(base: str, chosen: list[Sequence]) -> None:
+    """What the widgets do not show, and the ways to undo it."""
+
+    def use_truth() -> None:
+        clips.pin(chosen, base=base, **clips.box_options(chosen, clips.fixed_box))
+        choices.edit()
+
+    notes = [tracker_title(base)] * bool(read_tracker(base)[2]) + _moved(chosen)
+    left = run_left() if state.view().clips else None
+    if left and _text_of(left) == base and [left.sequence.id] == [clip.id for clip in chosen]:
+        left = None
+    if not (notes or left):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if changes:
-            st.caption(plain(f"With {_listed(changes)}."), width="content")
-        if moved_on:
-            st.button("Start over from the current run", type="tertiary", icon=":material/refresh:", on_click=_unpin)
-
-
-def _other_start() -> bool:
-    pinned = _pinned_box(state.current_sequence())
-    elsewhere = state.current_source() not in choices.linked_list("on", [state.current_source()])
-    return elsewhere or pinned not in (None, state.current_box())
-
-
-def _listed(changes: Mapping[str, str]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in changes.items())
-
-
-def _unpin() -> None:
-    for name in PINNED:
-        state.set_linked(name, None)
+        if notes:
+            st.caption(plain(". ".join(notes) + "."), width="content")
+        if any(clips.own_box(clip) != clips.fixed_box(clip) for clip in chosen):
+            st.button("Use the ground truth's box", type="tertiary", on_click=use_truth)
+        if left:
+            title = f"Start over from {plain(left.label)} on {plain(left.sequence.name)}"
+            st.button(title, type="tertiary", icon=":material/refresh:", on_click=go, args=("sweep", left))
