@@ -7,11 +7,13 @@ import threading
 import time
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import psutil
@@ -27,6 +29,7 @@ PHONE_VIDEO = (1920, 1080), 16
 
 def measure(context: Context) -> Iterator[Figure]:
     yield from _video(context)
+    yield from _opening(context)
     yield from _images(context)
     yield from _refusals(context)
     if chromium_path():
@@ -52,6 +55,25 @@ def _video(context: Context) -> Iterator[Figure]:
     yield Figure(
         "Read a random frame", "library", described, 1e3 * ours, "ms", peer=f"{peer / ours:.1f} × OpenCV's speed"
     )
+
+
+def _opening(context: Context) -> Iterator[Figure]:
+    """Files whose container does not say in which order the frames are shown."""
+    clip = tracking.open_sequence(context.short_clip().path)
+    frames = [av.VideoFrame.from_ndarray(frame, "rgb24").reformat(640, 480, "yuv420p") for frame in clip.frames(0, 50)]
+    count = 200 if context.quick else 2_000
+    for name, codec in (("long.mpg", "mpeg2video"), ("long.avi", "mpeg4")):
+        with av.open(path := context.scratch / name, "w") as container:
+            stream = container.add_stream(codec, 25, {"bf": "2", "b": "4M"}, width=640, height=480)
+            for index in range(count):
+                frames[index % len(frames)].pts = index
+                container.mux(stream.encode(frames[index % len(frames)]))
+            container.mux(stream.encode())
+        ours = seconds(partial(tracking.open_sequence, path))
+        with av.open(path) as container:
+            peer = seconds(partial(deque, container.decode(video=0), 0))
+        described = f"{count:,} frames of {codec} with B-frames, 480p"
+        yield Figure("First opening", "library", described, ours, "s", peer=f"{peer / ours:.1f} × as fast as decoding")
 
 
 def _images(context: Context) -> Iterator[Figure]:
@@ -118,16 +140,14 @@ def _long_upload(context: Context) -> Iterator[Figure]:
 
 
 def _upload_and_run(app: App, clip: Clip) -> tuple[float, float]:
-    """Seconds from the upload's last byte to a frame on which to draw, and from Run to the result."""
+    """Seconds from the upload's last byte to a frame on which to draw, and from Track it to the result."""
     page = app.open("sequences").page
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.locator("input[type=file]").first.set_input_files(clip.path)
     first_frame = seconds(page.locator(".tl-player[data-frame='0']").wait_for)
     x, y, w, h = clip.box
-    app.settle().drag(x, y, x + w, y + h).press("Track it")
-    page.wait_for_function("document.title.startsWith('Track ·')")
-    app.settle()
-    return first_frame, seconds(lambda: app.press("Run").wait_for_run())
+    app.settle().drag(x, y, x + w, y + h)
+    return first_frame, seconds(lambda: app.press("Track it").wait_for_run())
 
 
 @contextmanager

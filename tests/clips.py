@@ -1,7 +1,11 @@
 """Small clips with known content, written in the ways that cameras and tools write them."""
 
+import threading
 import zipfile
+from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import av
 import numpy as np
@@ -59,3 +63,20 @@ def write_zip(path, folder, prefix=""):
         for file in sorted(folder.rglob("*")):
             archive.write(file, prefix + file.relative_to(folder).as_posix())
     return path
+
+
+@contextmanager
+def mirror(folder):
+    """Serves a folder on loopback. Gives its address, and the list of the paths that have been asked for."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", asked
+        finally:
+            server.shutdown()

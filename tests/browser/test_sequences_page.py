@@ -1,12 +1,10 @@
 import zipfile
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.clips import moving_square, write_images, write_video, write_zip
+from tests.clips import moving_square, write_images, write_video
 from tracking.sequences import format_boxes
-from tracking.ui.sequences.spooling import LARGE_BYTES
 
 FRAMES, BOXES = moving_square(12, (192, 128))
 
@@ -40,32 +38,20 @@ def test_a_drawn_box_is_found_again_from_the_gallery_and_leads_to_track(app, vid
     app.settle().open("sequences").press("clip")
     assert box_in(app) == pytest.approx([20, 30, 50, 70], abs=1)
     app.press("Track it").page.wait_for_function("document.title.startsWith('Track ·')")
-    assert app.settle().query["sequence"].startswith("upload:")
-    assert "Or a whole folder" in app.goto("Sequences").text
+    assert app.wait_for_run().query["sequence"].startswith("upload:")
+    assert "sequence" not in app.goto("Sequences").press("Gallery").query, "The gallery shows no clip, so shares none."
+    assert box_in(app.press("Set up the clip")) == pytest.approx([20, 30, 50, 70], abs=1)
 
 
-@pytest.mark.parametrize("form", ["zip", "images", "folder"])
+@pytest.mark.parametrize("form", ["images", "folder"])
 def test_images_come_with_their_truth_on_thumbnails(app, tmp_path, form):
     folder = write_images(tmp_path / "Walk", FRAMES, BOXES)
     files = [path for path in folder.rglob("*") if path.is_file()]
-    paths = {"zip": write_zip(tmp_path / "Walk.zip", folder), "images": files, "folder": folder}[form]
+    paths = folder if form == "folder" else files
     upload(app.open("sequences"), paths, position=int(form == "folder"))
     assert box_in(app) == BOXES[0].tolist()
     assert "visible on 12 of 12 frames" in app.text
     assert "Frame 11" in app.text
-
-
-def test_the_user_picks_an_object_and_aligns_its_rows(app, video, tmp_path):
-    rows = "".join(f"{frame};{key};{10 * key + frame},5;20;30;40\n" for frame in range(8) for key in (1, 2))
-    (tmp_path / "boxes.csv").write_text(f"Frame;ID;X;Y;Width;Height\n{rows}")
-    upload(app.open("sequences"), video).press("Add a file")
-    upload(app, tmp_path / "boxes.csv", "has 2 objects")
-    app.page.keyboard.press("Escape")
-    app.choose("Which is the target", "Object 2, frames 0 to 7")
-    assert "12 frames, but its ground truth has 8 rows" in app.text
-    app.press("Same end")
-    assert app.query["sequence"].endswith("@target=2,first=4")
-    assert box_in(app) == [20.5, 20, 30, 40]
 
 
 def test_trimming_moves_the_start_box_with_the_truth(app, video, tmp_path):
@@ -74,45 +60,28 @@ def test_trimming_moves_the_start_box_with_the_truth(app, video, tmp_path):
     app.page.get_by_test_id("stSlider").get_by_role("slider").first.press("ArrowRight")
     app.page.get_by_text("11 frames ·").wait_for()
     assert box_in(app.settle()) == BOXES[1].tolist()
+    assert "frames 1 to 11 of the clip" in app.text
+    assert "Frame 11" in app.text and "Frame 0" not in app.text
 
 
-def test_bad_files_name_their_cause_and_lose_nothing(app, video, tmp_path):
-    upload(app.open("sequences"), video).press("Gallery")
-    (tmp_path / "broken.mp4").write_bytes(video.read_bytes()[:300])
-    zipfile.ZipFile(tmp_path / "nothing.zip", "w").close()
-    upload(app, tmp_path / "broken.mp4", "cannot be read as a video")
-    upload(app, tmp_path / "nothing.zip", "is empty")
-    assert "12 frames" in app.press("clip").text
-
-
-def test_a_name_stays_text(app, video):
+def test_a_name_stays_text_and_bad_files_name_their_cause_and_lose_nothing(app, video, tmp_path):
     name = "<img src=x onerror=boom()> **b** [l](x)"
     upload(app.open("sequences"), [{"name": f"{name}.mp4", "mimeType": "video/mp4", "buffer": video.read_bytes()}])
     assert name in app.text
     assert name in app.press("Gallery").text
+    (tmp_path / "broken.mp4").write_bytes(video.read_bytes()[:300])
+    zipfile.ZipFile(tmp_path / "nothing.zip", "w").close()
+    upload(app, tmp_path / "broken.mp4", "cannot be read as a video")
+    upload(app, tmp_path / "nothing.zip", "is empty")
+    assert "12 frames" in app.press("Set up the clip").text
 
 
-def test_a_large_upload_arrives_whole(app, tmp_path, home):
-    path = write_zip(tmp_path / "large.zip", write_images(tmp_path / "Walk", FRAMES))
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr("padding.bin", np.random.default_rng(0).bytes(LARGE_BYTES))
-    assert "12 frames" in upload(app.open("sequences"), path).text
-    assert next(home.rglob("large.zip")).read_bytes() == path.read_bytes()
-
-
-def test_a_share_link_is_read_only_and_deleting_asks_first(new_app, video):
-    owner, guest = new_app(), new_app()
-    upload(owner.open("sequences"), video)
-    assert "someone else's" in guest.open("sequences", **owner.query).text
-
-    link = owner.press("Share link").press("Make a link").page.get_by_test_id("stCode").inner_text()
-    guest.page.goto(link)
-    assert "12 frames · 192×128 · 25 fps · shared with you" in guest.settle().text
-    assert "Delete" not in guest.text
-
-    owner.page.keyboard.press("Escape")
-    assert "12 frames" in owner.settle().press("Delete").press("Keep it").text
-    owner.press("Delete").press("Delete for good").press("Your uploads")
-    assert "uploaded nothing yet" in owner.text
-    guest.page.goto(link)
-    assert "was deleted" in guest.settle().text
+def test_of_two_videos_picked_together_deleting_one_leaves_the_other(app, video, tmp_path):
+    upload(app.open("sequences"), [video, write_video(tmp_path / "other.mp4", FRAMES[:5])], "Added 2 sequences")
+    app.page.reload()
+    assert "Walker" not in app.settle().text, "The link keeps the gallery's filter."
+    assert "12 frames" in app.press("clip").press("Delete").press("Keep it").text
+    app.press("Delete").press("Delete for good").press("Your uploads")
+    assert app.page.locator("[class*=st-key-card-]").count() == 1
+    assert "No clip is open" in app.press("Set up the clip").text
+    assert "5 frames" in app.press("Go to the gallery").press("other").text

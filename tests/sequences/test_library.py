@@ -38,7 +38,7 @@ def uploads(library):
 
 
 def stored():
-    return {path: path.read_bytes() for path in library_folder().rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in library_folder().rglob("*") if path.is_file() and path.name != "lock"}
 
 
 def test_an_upload_outlives_its_process_and_the_cache(video):
@@ -160,6 +160,66 @@ def test_deleting_leaves_nothing_of_an_upload(video):
     library.share(entry.id)
     library.delete(entry.id)
     assert stored() == {}
+
+
+def test_deleting_takes_the_notes_of_those_it_was_shared_with(video):
+    ann = Library("ann")
+    [entry] = ann.add([video])
+    earlier = ann.share(entry.id)
+    Library("bob").set_key(earlier, 0, BOXES[0])
+    ann.unshare(entry.id)
+    later = ann.share(entry.id)
+    [deleted] = ann.delete(entry.id)
+    assert (set(deleted.ids), stored()) == ({entry.id, earlier, later}, {})
+
+
+def test_clips_that_came_together_are_deleted_apart_unless_they_share_a_zip(video, tmp_path):
+    for name in ("Cat", "Dog"):
+        write_images(tmp_path / "all" / name, FRAMES[:2])
+    archive = "pets.zip", io.BytesIO(write_zip(tmp_path / "a.zip", tmp_path / "all").read_bytes())
+    image = "Walk/img/1.png", io.BytesIO((tmp_path / "all/Cat/img/0001.png").read_bytes())
+    library = Library("ann")
+    files = [
+        ("a.mp4", video[1]),
+        table(BOXES, "a.csv"),
+        ("b.mp4", video[1]),
+        table(BOXES + 1, "gt.csv"),
+        archive,
+        image,
+    ]
+    ids = {entry.name: entry.id for entry in library.add(files)}
+    assert [entry.name for entry in library.deleted_with(ids["Dog"])] == ["Cat", "Dog"]
+    for name in ("a", "Dog", "Walk"):
+        library.delete(ids[name])
+    assert {path.name for path in stored()} == {"b.mp4", "upload.json"}
+    assert [entry.id for entry in uploads(library)] == [ids["b"]]
+    assert (len(list(library.open(ids["b"]))), library.open(ids["b"]).truth) == (12, None)
+    library.delete(ids["b"])
+    assert stored() == {}
+
+
+def test_a_visitor_past_the_quota_is_refused_until_they_delete_something(video):
+    library = Library("ann", quota=int(1.5 * len(video[1].getvalue())))
+    [entry] = library.add([video])
+    before = stored()
+    for action in (library.add, lambda files: library.attach_truth(entry.id, files)):
+        with pytest.raises(InputError, match="room for 0 MB more"):
+            action([video])
+    assert stored() == before
+    assert Library("bob", quota=library.quota).add([video])
+    library.delete(entry.id)
+    assert library.add([video])
+
+
+@pytest.mark.parametrize("name", ["動画" * 50, "Видео номер 7 " * 18 + "я", "long" * 62])
+def test_a_name_too_long_for_the_disk_is_shown_whole_and_still_matches_and_sorts(video, tmp_path, name):
+    library = Library("ann")
+    entries = library.add([(f"{name}.mp4", video[1]), table(BOXES, f"{name}_gt.csv"), ("other.mp4", video[1])])
+    assert np.array_equal(library.open(next(entry.id for entry in entries if entry.name == name)).truth, BOXES)
+    images = sorted(write_images(tmp_path / "a", FRAMES, pattern="{}.png").iterdir())
+    [entry] = library.add((f"{name}/{name}{path.stem}{name[0]}.png", io.BytesIO(path.read_bytes())) for path in images)
+    assert entry.name == name
+    assert np.array_equal(list(library.open(entry.id)), FRAMES)
 
 
 def test_adopting_keeps_ids_and_notes(video):

@@ -1,6 +1,4 @@
-import http.server
 import struct
-import threading
 import wave
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.clips import moving_square, write_video
+from tests.clips import mirror, moving_square, write_video
 from tracking import InputError, limits, open_sequence
 from tracking.sequences.video import decoder, reader
 
@@ -232,22 +230,13 @@ def test_a_video_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, su
 @pytest.mark.parametrize("name", ["a.mp4", "a.avi", "a.m3u8"])
 def test_a_playlist_reads_no_other_file_or_address(tmp_path, name):
     write_video(tmp_path / "private.ts", FRAMES)
-    requests = []
-
-    class Listener(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(self.path)
-            self.send_error(404)
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Listener) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        for other in ("private.ts", f"http://127.0.0.1:{server.server_port}/a.ts"):
+    with mirror(tmp_path) as (address, requests):
+        for other in ("private.ts", f"{address}/private.ts"):
             hls = f"#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n{other}\n#EXT-X-ENDLIST\n"
             for playlist in (hls, f"ffconcat version 1.0\nfile {other}\n"):
                 (tmp_path / name).write_text(playlist)
                 with pytest.raises(InputError, match="cannot be read as a video"):
                     open_sequence(tmp_path / name)
-        server.shutdown()
     assert requests == []
 
 

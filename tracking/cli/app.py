@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tracking.trackers.custom import load_files
+    from tracking.trackers.registry import entries
     from tracking.ui.launch import launch
 
     if os.environ.get("TRACKLENS_TRACKERS"):
-        load_files()  # A mistake in one of them is reported here, not on a page.
+        entries()  # A mistake in one of them is reported here, not on a page.
     launch(host=arguments.host, port=arguments.port, data=arguments.data)

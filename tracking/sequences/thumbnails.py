@@ -1,5 +1,6 @@
 """Small pictures of sequences."""
 
+import base64
 import io
 
 import numpy as np
@@ -27,6 +28,11 @@ def thumbnail(frame: Frame, box: np.ndarray | None = None, color: str = "white")
     output = io.BytesIO()
     ImageOps.pad(picture, SIZE, color=BACKDROP).save(output, "JPEG", quality=85)
     return output.getvalue()
+
+
+def data_address(jpeg: bytes) -> str:
+    """For a page. No address of the server then holds the picture, so none outlives its clip."""
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def cover(subject: Clip | Reader) -> bytes:

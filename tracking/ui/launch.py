@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from tracking.errors import InputError
@@ -13,10 +12,8 @@ OPEN_BROWSER = "TRACKLENS_OPEN_BROWSER"
 
 def launch(host: str = "127.0.0.1", port: int | None = None, data: Path | str | None = None) -> None:
     """Serve the app until it is interrupted. Without a `port`, it takes the first free one from 8501."""
-    from click import Abort
-    from streamlit.web.cli import main
-
     from tracking.figures.player import APP_FOLDER
+    from tracking.ui.internals import run_streamlit
 
     if data := data or os.environ.get("TRACKLENS_DATA"):
         folder = Path(data).expanduser()
@@ -27,5 +24,4 @@ def launch(host: str = "127.0.0.1", port: int | None = None, data: Path | str | 
     if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
         os.environ[OPEN_BROWSER] = "1"
     options = [f"--server.address={host}", "--server.headless=true", *([f"--server.port={port}"] if port else [])]
-    with suppress(Abort):  # Ctrl+C is the ordinary way to stop.
-        main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="streamlit", standalone_mode=False)
+    run_streamlit(["run", str(APP_FOLDER / "app.py"), *options])

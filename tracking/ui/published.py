@@ -1,19 +1,24 @@
 """What the browser fetches by address, so that a rerun need not send it again.
 
-An address is unguessable, and is given only to a visitor who may see what lies behind it.
+An address is unguessable. One that is made while an upload is on screen is one visitor's own, and answers only for as
+long as that visitor may open the upload.
 """
 
 import hmac
 import json
 import secrets
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from cachetools import LRUCache
+
+from tracking.sequences import SequenceId
+from tracking.ui import state
 from tracking.ui.addresses import root
+from tracking.ui.visitors import library_of, visitor
 
 T = TypeVar("T")
 
@@ -21,9 +26,20 @@ CAPACITY = 128 * 2**20
 LEAST_WEIGHT = 2**16
 """What any item counts for, in bytes, since a clip or a layer holds things whose size is unknown."""
 
+
+class Published(NamedTuple):
+    item: Any
+    weight: int
+    owner: str
+    uploads: tuple[str, ...]
+
+    def verify(self) -> None:
+        for upload in self.uploads:
+            library_of(self.owner).verify(upload)
+
+
 _secret = secrets.token_bytes(32)
-_items: OrderedDict[str, tuple[object, int]] = OrderedDict()
-_weight = 0
+_items: LRUCache[str, Published] = LRUCache(CAPACITY, lambda published: min(published.weight, CAPACITY))
 _lock = threading.Lock()
 
 
@@ -58,27 +74,22 @@ def address(*parts: str) -> str:
 
 def publish(kind: str, key: object, make: Callable[[], T], weight: int = LEAST_WEIGHT) -> tuple[str, T]:
     """The address of what `key` identifies, and the thing itself. It is made only if it is not yet published."""
-    global _weight
-    token = hmac.new(_secret, repr((kind, key)).encode(), "sha256").hexdigest()[:32]
-    item = find(token)
-    if item is None:
+    clips = {SequenceId.parse(source).base for source in state.view().sources if source}
+    uploads = tuple(sorted(str(clip) for clip in clips if clip.kind in ("upload", "shared")))
+    owner = visitor() if uploads else ""
+    token = hmac.new(_secret, repr((kind, key, owner, uploads)).encode(), "sha256").hexdigest()[:32]
+    if (published := find(token)) is None:
         item = make()
-        weight = max(weight, len(item.text) if isinstance(item, Document) else 0)
+        published = Published(item, max(weight, len(item.text) if isinstance(item, Document) else 0), owner, uploads)
         with _lock:
-            _weight += weight - _items.get(token, (None, 0))[1]
-            _items[token] = item, weight
-            while _weight > CAPACITY and len(_items) > 1:
-                _weight -= _items.popitem(last=False)[1][1]
-    return address(kind, token), item
+            _items[token] = published
+    return address(kind, token), published.item
 
 
-def find(token: str) -> Any:
-    """A published item, or None if it never was or has made room for others."""
+def find(token: str) -> Published | None:
+    """None if it never was published, or has made room for others."""
     with _lock:
-        if token not in _items:
-            return None
-        _items.move_to_end(token)
-        return _items[token][0]
+        return _items.get(token)
 
 
 def publish_file(path: Path, name: str) -> str:

@@ -60,13 +60,19 @@ def _plotly(request: Request) -> Response:
 def _serving(kind: type, respond: Callable[..., Response]) -> Callable[[Request], Response]:
     def endpoint(request: Request) -> Response:
         parameters: dict[str, Any] = dict(request.path_params)
-        item = find(parameters.pop("token"))
-        if not isinstance(item, kind):
-            return PlainTextResponse("This is no longer on the server. Reload the page.", 404)
+        published = find(parameters.pop("token"))
+        if published is None or not isinstance(published.item, kind):
+            return PlainTextResponse("This is no longer on the server. Reload the page.", 404, _UNSTORED)
         try:
-            return respond(item, **parameters)
+            published.verify()
+        except InputError as error:
+            return PlainTextResponse(str(error), 404, _UNSTORED)
+        try:
+            response = respond(published.item, **parameters)
         except InputError as error:
             return PlainTextResponse(str(error), 422)
+        response.headers.update(_UNSTORED if published.uploads else {})  # Or a browser would outlast a deletion.
+        return response
 
     return endpoint
 
@@ -106,7 +112,7 @@ def _still(sequence: Sequence, number: int) -> Response:
     import cv2
 
     if number >= len(sequence):
-        raise InputError(f"There is no frame {number}.")
+        raise InputError(f"There is no frame {sequence.start + number}.")
     frame = sequence[number]
     if max(sequence.size) > STILL_SIDE:
         frame = resized(frame, fitted_size(sequence.size, STILL_SIDE))

@@ -1,7 +1,6 @@
 """What happens around the pages: routes, cookies, and the server's start and end."""
 
 import asyncio
-import logging
 import os
 import threading
 import webbrowser
@@ -10,15 +9,14 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit import config
 
-from tracking.ui import proxies
+from tracking.runs import jobs
+from tracking.ui import internals, proxies
 from tracking.ui.addresses import is_loopback, listening_on, network_urls, own_url
 from tracking.ui.launch import OPEN_BROWSER
 from tracking.ui.preloading import import_pages, preload
 from tracking.ui.routes import routes
-from tracking.ui.sequences.spooling import LargeUploads
-from tracking.ui.visitors import Cookies, host_key
+from tracking.ui.visitors import Cookies, host_key, quota
 
 __all__ = ["lifespan", "middleware", "routes"]
 
@@ -28,18 +26,16 @@ LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(Cookies), Middleware(LargeUploads)]
+    return [Middleware(Cookies), Middleware(internals.LargeUploads)]
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     if is_loopback(listening_on()) and not st.get_option("server.allowedHosts"):
         # Otherwise any website could point its own name at this machine, and come in as a visitor.
-        config.set_option("server.allowedHosts", [*LOOPBACK_NAMES, listening_on()])
-    # A progress bar's last poll often arrives just after the rerun that removed it. That is no news for the terminal.
-    logging.getLogger("streamlit.runtime.app_session").addFilter(
-        lambda note: "does not exist anymore" not in str(note.msg)
-    )
+        internals.allow_hosts([*LOOPBACK_NAMES, listening_on()])
+    internals.quieten_log()
+    quota()  # A mistake in it is reported here, not on a page.
     import_pages()
     loop = asyncio.get_running_loop()
     loop.call_later(WARM_UP_SECONDS, threading.Thread(target=preload, daemon=True, name="preload").start)
@@ -51,6 +47,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         yield
     finally:
         proxies.close()
+        jobs.pool.stop()
 
 
 def _announce() -> str:

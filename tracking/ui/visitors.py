@@ -3,6 +3,7 @@
 No address or header ever grants anything, because behind a proxy every visitor comes from the loopback address.
 """
 
+import math
 import os
 import re
 import secrets
@@ -17,9 +18,12 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tracking import limits
+from tracking.errors import InputError
 from tracking.runs import History
 from tracking.sequences import Library
 from tracking.storage import atomic, home
+from tracking.ui.addresses import root
 
 HOST = "local"
 """The host's name as an owner."""
@@ -34,12 +38,14 @@ def visitor() -> str:
     """The owner of this browser's uploads, runs and jobs."""
     if "visitor" not in st.session_state:
         cookies = st.context.cookies
-        owner = _visitor_in(cookies)
-        if _is_host_key(cookies.get(HOST_COOKIE)):
-            _hand_to_host(owner)
-            owner = HOST
+        if (owner := owner_in(cookies)) == HOST:
+            _hand_to_host(_visitor_in(cookies))
         st.session_state["visitor"] = owner
     return st.session_state["visitor"]
+
+
+def owner_in(cookies: Mapping[str, str]) -> str:
+    return HOST if _is_host_key(cookies.get(HOST_COOKIE)) else _visitor_in(cookies)
 
 
 def is_host() -> bool:
@@ -47,7 +53,22 @@ def is_host() -> bool:
 
 
 def library() -> Library:
-    return _library_of(visitor())
+    return library_of(visitor())
+
+
+def library_of(owner: str) -> Library:
+    folder = os.environ.get("TRACKLENS_DATA")
+    return Library(owner, Path(folder) if folder else None, None if owner == HOST else quota())
+
+
+def quota() -> int:
+    """The bytes that each visitor may store. By default, as many as the largest upload has."""
+    if not (text := os.environ.get("TRACKLENS_QUOTA_GB")):
+        return limits.UPLOAD_BYTES
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return int(float(text) * 1024 * limits.MEGABYTE)
+    raise InputError(f"TRACKLENS_QUOTA_GB must be a number, 0 or more, not {text!r}.")
 
 
 def history() -> History:
@@ -89,7 +110,7 @@ class Cookies:
         if "host" not in request.query_params:
             return await self.app(scope, receive, send_with_cookies)
         # The key leaves the address at once, so that no copied link carries it.
-        response = RedirectResponse("./", 303)
+        response = RedirectResponse(f"{root()}/" if request.url.path == root() else "./", 303)
         if _is_host_key(request.query_params["host"]):
             _set_cookie(response, request, HOST_COOKIE, host_key())
         return await response(scope, receive, send)
@@ -124,15 +145,7 @@ def _is_host_key(text: object) -> bool:
     return secrets.compare_digest(str(text).encode(), host_key().encode())
 
 
-def _library_of(owner: str) -> Library:
-    folder = os.environ.get("TRACKLENS_DATA")
-    return Library(owner, Path(folder) if folder else None)
-
-
 def _hand_to_host(owner: str) -> None:
     """What the host did before opening the host's link stays theirs."""
-    _library_of(HOST).adopt(owner)
-    earlier = History(owner)
-    for item in reversed(earlier.list()):
-        History(HOST).add(item.recipe, item.sequence_id)
-        earlier.remove(item.recipe.key)
+    library_of(HOST).adopt(owner)
+    History(HOST).take_over(History(owner))

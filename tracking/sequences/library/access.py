@@ -3,28 +3,33 @@
 import shutil
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tracking import limits
 from tracking.errors import InputError
 from tracking.geometry import Box
 from tracking.sequences.annotations.objects import AnnotatedObject
 from tracking.sequences.base import Sequence
 from tracking.sequences.files import File, locate
-from tracking.sequences.library import data, uploads
+from tracking.sequences.library import data, samples, uploads
 from tracking.sequences.library.cast import Cast, Place
 from tracking.sequences.library.drawings import Drawing, Edit, Keys
 from tracking.sequences.library.ids import SequenceId
-from tracking.sequences.library.notes import Notes, owner_folder
-from tracking.sequences.library.records import Incoming, saving
+from tracking.sequences.library.notes import Notes, erase_notes, owner_folder
+from tracking.sequences.library.records import Incoming, bytes_below, locked, saving
 from tracking.sequences.library.targets import Target
 from tracking.sequences.reader import digest_of
 from tracking.sequences.sources import Clip, open_reader
 from tracking.sequences.thumbnails import cover
+from tracking.storage import library_folder
+
+SPARE_DISK_BYTES = 256 * limits.MEGABYTE
+"""No visitor may take the last of the disk, whatever the quota."""
 
 
 @dataclass(frozen=True)
@@ -36,19 +41,41 @@ class Entry:
     summary: str
 
 
+@dataclass(frozen=True)
+class Deleted:
+    """The names under which other things may know a deleted clip."""
+
+    ids: tuple[str, ...]
+    """Its owner's, and then any that it was shared under."""
+    source: str
+    digests: tuple[str, ...]
+    """Its reader's, unless it could not be read."""
+
+    @classmethod
+    def of(cls, upload: uploads.Upload, number: int) -> "Deleted":
+        clip, digests = upload.clips[number], []
+        tokens = f"{clip.get('share', '')} {clip.get('withdrawn', '')}".split()
+        with suppress(InputError):
+            digests.append(open_reader(str(upload.path_of(number))).digest)
+        ids = str(upload.key_of(number)), *(str(SequenceId("shared", token)) for token in tokens)
+        return cls(ids, str(upload.path_of(number)), tuple(digests))
+
+
 class Library:
-    def __init__(self, owner: str, data_folder: Path | None = None) -> None:
-        """`owner` is a secret that identifies a user. Only its hash is stored."""
-        self._owner = digest_of(owner)
+    def __init__(self, owner: str, data_folder: Path | None = None, quota: int | None = None) -> None:
+        """`owner` is a secret that identifies a user. Only its hash is stored. `quota` is in bytes."""
+        self._owner, self.quota = digest_of(owner), quota
         self.data_folder = data_folder and Path(data_folder).expanduser().resolve()
 
     def entries(self) -> list[Entry]:
-        """This user's uploads, newest first, then the data folder, then the demos."""
+        """This user's uploads, newest first, then the data folder, fetched samples and the demos."""
         from tracking.sequences.scenes import DEMOS
 
         found = [entry for upload in uploads.owned_by(self._owner) for entry in self._entries_of(upload)]
         for path, (name, summary) in data.listing(self.data_folder).items() if self.data_folder else ():
             found.append(self._entry(SequenceId("data", path), name, summary))
+        for name in filter(samples.is_fetched, samples.SAMPLES):
+            found.append(self._entry(SequenceId("sample", name), name, samples.SAMPLES[name].summary))
         return found + [self._entry(SequenceId("demo", name), demo.title, demo.summary) for name, demo in DEMOS.items()]
 
     def open(self, id: str) -> Sequence:
@@ -56,7 +83,7 @@ class Library:
         whole, span = self.untrimmed(id)
         return whole.trim(span.start, span.stop).changed(id=id)
 
-    def untrimmed(self, id: str, *, drawn: bool = True) -> tuple[Sequence, range]:
+    def untrimmed(self, id: str) -> tuple[Sequence, range]:
         """All the frames, and the range that the id stands for."""
         key, target = SequenceId.parse(id), self.target(id)
         span = target.given[1]
@@ -76,30 +103,59 @@ class Library:
         place = self._place(SequenceId.parse(id))
         return cover(place.clip or open_reader(place.source))
 
+    def verify(self, id: str) -> None:
+        """Refuse an id that this user may not open at this moment."""
+        self._place(SequenceId.parse(id))
+
     def add(self, files: Iterable[Incoming]) -> list[Entry]:
         """Store videos, zips, images or a folder's files, with any ground truth. Gives the sequences in them."""
-        return self._entries_of(uploads.create(self._owner, files))
+        with self._locked():
+            return self._entries_of(uploads.create(self._owner, files, self._check_room))
 
-    def delete(self, id: str) -> None:
-        """Delete the upload that holds this sequence, with the owner's notes on it."""
-        upload, _ = self._own_clip(id)
-        upload.delete()
-        for key in self._keys_of(upload):
-            shutil.rmtree(Notes(self._owner, str(key)).folder, ignore_errors=True)
+    def used(self) -> int:
+        """The bytes of this user's uploads and notes."""
+        return sum(
+            map(bytes_below, [owner_folder(self._owner), *(each.folder for each in uploads.owned_by(self._owner))])
+        )
+
+    def room(self) -> int:
+        """The bytes that one more upload may have."""
+        if self.quota is None:
+            return limits.UPLOAD_BYTES
+        free = shutil.disk_usage(next(filter(Path.exists, library_folder().parents))).free
+        return max(min(limits.UPLOAD_BYTES, self.quota - self.used(), free - SPARE_DISK_BYTES), 0)
+
+    def deleted_with(self, id: str) -> list[Entry]:
+        """What deleting this sequence takes: itself, and any others in its zip."""
+        upload, number = self._own_clip(id)
+        return [self._entry_of(upload, other) for other in upload.stored_with(number)]
+
+    def delete(self, id: str) -> list[Deleted]:
+        """Delete an uploaded sequence with everyone's notes on it. The caller deletes what was computed from it."""
+        with self._locked():
+            upload, number = self._own_clip(id)
+            numbers = upload.stored_with(number)
+            deleted = [Deleted.of(upload, other) for other in numbers]
+            upload.delete(numbers)
+        for clip in deleted:
+            erase_notes(clip.ids[0])
+        return deleted
 
     def share(self, id: str) -> str:
         """An id that opens this sequence for anyone who has it, and lets them change nothing."""
         key = SequenceId.parse(id)
         if key.kind != "upload":
             return id
-        return str(key.changed(kind="shared", path=uploads.Upload.share(*self._own_clip(id))))
+        with self._locked():
+            return str(key.changed(kind="shared", path=uploads.Upload.share(*self._own_clip(id))))
 
     def is_shared(self, id: str) -> bool:
         upload, number = self._own_clip(id)
         return bool(upload.clips[number].get("share"))
 
     def unshare(self, id: str) -> None:
-        uploads.Upload.unshare(*self._own_clip(id))
+        with self._locked():
+            uploads.Upload.unshare(*self._own_clip(id))
 
     def adopt(self, other_owner: str) -> None:
         """Take over another owner's uploads and notes. Where both have noted the same thing, this owner's stays."""
@@ -128,7 +184,8 @@ class Library:
     def attach_truth(self, id: str, files: Iterable[Incoming]) -> None:
         """Use these files as a sequence's ground truth, for this user."""
         place = self._place(SequenceId.parse(id))
-        place.notes[0].attach(files, place.sequence)
+        with self._locked():
+            place.notes[0].attach(files, place.sequence, self._check_room)
 
     def targets(self, id: str) -> list[Target]:
         """The clip's targets: a file's objects, or else its one own target, and then those that were added."""
@@ -174,18 +231,6 @@ class Library:
         """Keep what was computed from `anchors` for the frames from `start` on, wherever those anchors still stand."""
         self._cast(id).keep(anchors, boxes, sure, review, start)
 
-    def save_truth(self, id: str, boxes: ArrayLike, keyframes: Keys) -> None:
-        self.clear_keys(id)
-        self.set_keys(id, keyframes)
-
-    def keyframes(self, id: str) -> Keys:
-        return dict(self.target(id).keys)
-
-    def has_drawn_truth(self, id: str) -> bool:
-        return bool(self.target(id).keys)
-
-    discard_truth = clear_keys
-
     def _cast(self, id: str) -> Cast:
         key = SequenceId.parse(id)
         return Cast(key, self._place(key))
@@ -193,36 +238,48 @@ class Library:
     def _place(self, key: SequenceId) -> Place:
         if key.kind in ("demo", "scene"):
             return Place(f"{key.kind}:{key.path}", [Notes(self._owner, str(key.base))])
-        if key.kind == "data":
-            clip = data.clip_at(self.data_folder, key.path)
+        if key.kind in ("data", "sample"):
+            clip = data.clip_at(self.data_folder, key.path) if key.kind == "data" else samples.clip_of(key.path)
             return Place(str(clip.file.path), [Notes(self._owner, str(key.base))], clip.name, clip)
         found = uploads.by_share(key.path) if key.kind == "shared" else self._find_own(key)
         if found is None:
-            raise InputError("This upload was deleted, or is someone else's. Its owner can send you a share link.")
+            raise InputError(
+                "This upload was deleted, is no longer shared, or is someone else's. Its owner can send a link."
+            )
         upload, number = found
-        clip, subject = Clip(locate(upload.files / upload.clips[number]["path"])), str(self._keys_of(upload)[number])
+        clip, subject = Clip(locate(upload.path_of(number))), str(upload.key_of(number))
         notes = [Notes(owner, subject) for owner in dict.fromkeys([self._owner, upload.owner])]
         return Place(str(clip.file.path), notes, upload.clips[number]["name"], clip, upload)
 
     def _find_own(self, key: SequenceId) -> tuple[uploads.Upload, int] | None:
         upload = uploads.by_id(key.path.partition("/")[0])
-        if upload is None or upload.owner != self._owner or key.base not in (keys := self._keys_of(upload)):
+        if upload is None or upload.owner != self._owner:
             return None
-        return upload, keys.index(key.base)
+        return next(((upload, number) for number in upload.numbers if upload.key_of(number) == key.base), None)
 
     def _own_clip(self, id: str) -> tuple[uploads.Upload, int]:
         if found := self._find_own(SequenceId.parse(id)):
             return found
         raise InputError("Only your own uploads can be shared or deleted.")
 
-    def _keys_of(self, upload: uploads.Upload) -> list[SequenceId]:
-        numbers = [f"/{number}" for number in range(len(upload.clips))] if upload.clips[1:] else [""]
-        return [SequenceId("upload", upload.id + number) for number in numbers]
+    def _locked(self) -> AbstractContextManager[None]:
+        """For changes to this user's uploads."""
+        return locked(owner_folder(self._owner))
+
+    def _check_room(self, size: int) -> None:
+        if self.quota is not None and size > (room := self.room()):
+            sizes = (-(-size // limits.MEGABYTE), room // limits.MEGABYTE, self.quota // limits.MEGABYTE)
+            raise InputError(
+                "This takes {:,} MB, and you have room for {:,} MB more, of a visitor's {:,} MB. ".format(*sizes)
+                + "Delete an upload, or ask the host."
+            )
 
     def _entries_of(self, upload: uploads.Upload) -> list[Entry]:
-        summary = time.strftime("Uploaded %d %b %Y, %H:%M", time.localtime(upload.added))
-        pairs = zip(self._keys_of(upload), upload.clips, strict=True)
-        return [self._entry(key, clip["name"], summary) for key, clip in pairs]
+        return [self._entry_of(upload, number) for number in upload.numbers]
+
+    def _entry_of(self, upload: uploads.Upload, number: int) -> Entry:
+        clip, summary = upload.clips[number], time.strftime("Uploaded %d %b %Y, %H:%M", time.localtime(upload.added))
+        return self._entry(upload.key_of(number), clip["name"], summary + " · shared" * bool(clip.get("share")))
 
     def _entry(self, key: SequenceId, name: str, summary: str) -> Entry:
         options = ""

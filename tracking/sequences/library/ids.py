@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from tracking.errors import InputError
 
-KINDS = ("demo", "scene", "data", "upload", "shared")
+KINDS = ("demo", "scene", "data", "sample", "upload", "shared")
 OPTIONS = ("target", "first", "origin", "columns", "start", "stop")
 TEXT_OPTIONS = ("target", "columns")
 

@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +19,15 @@ from tracking.sequences.reader import Reader, digest_of
 from tracking.sequences.truth import objects_in
 from tracking.storage import library_folder
 
-Keyframes = dict[int, Box | None]
-
 
 def owner_folder(owner: str) -> Path:
     return library_folder() / "notes" / owner
+
+
+def erase_notes(subject: str) -> None:
+    """Everyone's, since those who were sent a link may have drawn on it too."""
+    for folder in owner_folder("").glob(f"*/{digest_of(subject)}"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,11 @@ class Notes:
     def attached(self) -> list[File]:
         return [DiskFile(self.folder / name) for name in read_record(self.folder / "attached.json").get("files", [])]
 
-    def attach(self, files: Iterable[Incoming], sequence: Sequence) -> None:
+    def attach(self, files: Iterable[Incoming], sequence: Sequence, check_size: Callable[[int], None]) -> None:
         """Files that cannot be read as ground truth leave the earlier ones in place."""
         folder, earlier = self.folder / secrets.token_hex(4), self.attached()
         try:
-            paths = [folder / name for name in write_files(folder, files)]
+            paths = [folder / name for name in write_files(folder, files, check_size)]
             with suppress(UnclearColumns):  # Its user will say what they are.
                 objects_in([DiskFile(path) for path in paths], sequence)
             names = [path.relative_to(self.folder).as_posix() for path in paths]

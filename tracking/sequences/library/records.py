@@ -4,8 +4,8 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,9 +14,12 @@ from filelock import FileLock
 from tracking import limits
 from tracking.errors import InputError
 from tracking.sequences.files import CHUNK, is_clutter, path_parts
+from tracking.sequences.reader import digest_of
 from tracking.storage import atomic
 
 FORMAT_VERSION = 1
+LONGEST_NAME_BYTES = 200
+_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
 Incoming = tuple[str, IO[bytes] | Path]
 """A file's relative name and its content. A path is moved, not copied."""
@@ -56,21 +59,22 @@ def write_record(path: Path, **values: object) -> None:
         draft.write_text(json.dumps({**values, "version": FORMAT_VERSION}, allow_nan=False), encoding="utf-8")
 
 
-def write_files(folder: Path, files: Iterable[Incoming]) -> dict[str, str]:
-    """Store files as they came, under names that every file system takes. Gives each stored name's original."""
-    planned: dict[str, Incoming] = {}
+def write_files(folder: Path, files: Iterable[Incoming], check_size: Callable[[int], None]) -> dict[str, list[str]]:
+    """Store files as they came, under names that every file system takes. Gives each stored path's original steps."""
+    planned: dict[str, tuple[list[str], IO[bytes] | Path]] = {}
     total = 0
     for name, content in files:
         parts = path_parts(name, "The upload")
         if not parts or any(map(is_clutter, parts)):
             continue
-        stored = "/".join(re.sub(r'[<>:"|?*\x00-\x1f]', "_", part) for part in parts)
+        stored = "/".join(map(_storable, parts))
         if stored in planned:
             raise InputError(f"The upload has two files named {name}. Upload their folder, or a zip of it.")
-        planned[stored] = parts[-1], content
+        planned[stored] = parts, content
         total += content.stat().st_size if isinstance(content, Path) else content.seek(0, os.SEEK_END)
         limits.check("The upload", total, limits.UPLOAD_BYTES, "bytes")
         limits.check("The upload", len(planned), limits.FILES, "files")
+    check_size(total)
     for stored, (_, content) in planned.items():
         with saving(), atomic(folder / stored) as draft:
             if isinstance(content, Path):
@@ -80,3 +84,20 @@ def write_files(folder: Path, files: Iterable[Incoming]) -> dict[str, str]:
                 with draft.open("wb") as copy:
                     shutil.copyfileobj(content, copy, CHUNK)
     return {stored: original for stored, (original, _) in planned.items()}
+
+
+def bytes_below(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            total += path.stat().st_size * path.is_file()
+    return total
+
+
+def _storable(name: str) -> str:
+    """A long name's words are replaced by their hashes, so that files still match by name and sort by number."""
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", name)
+    for words in (r"[^\x00-\x7f\d]+", r"[^\d._]{12,}"):
+        if len(name.encode(errors="replace")) > LONGEST_NAME_BYTES:
+            name = re.sub(words, lambda word: digest_of(word[0]).translate(_LETTERS)[: min(3 * len(word[0]), 6)], name)
+    return name

@@ -8,6 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 from av.video.frame import VideoFrame
+from cachetools import FIFOCache
 from numpy.typing import NDArray
 
 from tracking import limits
@@ -78,13 +79,13 @@ class VideoReader(Reader):
         self._key_frames = [key[0] for key in self._index.keys]
         self._lock = threading.Lock()
         self._cursors: list[Cursor] = []
-        self._recent: dict[int, VideoFrame] = {}
 
         (width, height), aspect, notes = self._index.stored_size, self._index.pixel_aspect, self._index.notes
         self._scaled = round(width * max(aspect, 1)), round(height / min(aspect, 1))
         limits.check(f"A frame of {file.name}", self._scaled[0] * self._scaled[1], limits.PIXELS, "pixels")
         self._convert = Converter(self._scaled)
-        self._capacity = min(max(RECENT_BYTES * 2 // (3 * width * height), 1), 4 * LOOK_BACK)
+        capacity = min(max(RECENT_BYTES * 2 // (3 * width * height), 1), 4 * LOOK_BACK)
+        self._recent: FIFOCache[int, VideoFrame] = FIFOCache(capacity)
         turn = 1 if self._index.matrix[0] else -1
         size, stretch = self._scaled, (self._scaled[0] / width, self._scaled[1] / height)
         if stretch != (1, 1):
@@ -144,11 +145,8 @@ class VideoReader(Reader):
                 cursor.seek(earlier)
             found = None
             for number, frame in cursor.advance(index):
-                self._recent.pop(number, None)
                 self._recent[number] = frame
                 found = frame if number == index else None
-                if len(self._recent) > self._capacity:
-                    del self._recent[next(iter(self._recent))]
             if found:
                 return found
         raise InputError(f"Frame {index} of {self._file.name} is damaged. Trim the sequence to leave it out.")

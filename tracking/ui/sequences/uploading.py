@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from tracking import limits
 from tracking.sequences.library.records import Incoming
+from tracking.ui import state
+from tracking.ui.internals import free_upload, spooled
 from tracking.ui.notices import guarded, show_refusal
-from tracking.ui.sequences.spooling import spooled
 from tracking.ui.sequences.tabs import set_up
-from tracking.ui.visitors import library
+from tracking.ui.visitors import library, visitor
 
 
 def uploader(label: str, name: str, store: Callable[[list[Incoming]], object], **options: Any) -> None:
@@ -23,15 +24,15 @@ def uploader(label: str, name: str, store: Callable[[list[Incoming]], object], *
             return
         st.session_state[round_key] += 1
         try:
-            store([(upload.name, path if (path := spooled(upload.file_id)).exists() else upload) for upload in uploads])
+            waiting = [spooled(visitor(), upload.file_id) for upload in uploads]
+            store([(each.name, path if path.exists() else each) for each, path in zip(uploads, waiting, strict=True)])
         finally:
-            context = get_script_run_ctx()
             for upload in uploads:
-                spooled(upload.file_id).unlink(missing_ok=True)
-                if context:
-                    context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
+                free_upload(visitor(), upload.file_id)
 
-    st.file_uploader(label, key=key, on_change=guarded(name, arrived), **{"accept_multiple_files": True, **options})
+    # The browser then refuses a file that is too large before it sends any of it.
+    options = {"accept_multiple_files": True, "max_upload_size": -(-library().room() // limits.MEGABYTE) or 1} | options
+    st.file_uploader(label, key=key, on_change=guarded(name, arrived), **options)
 
 
 def uploaders() -> None:
@@ -42,7 +43,7 @@ def uploaders() -> None:
             "upload",
             _add,
             help="MP4, MOV, AVI, MKV, WebM, MPEG and GIF; JPEG, PNG, BMP, TIFF and WebP. "
-            "Ground truth may be OTB, GOT-10k, LaSOT, UAV123, VOT, MOT, CVAT, CAVIAR or a plain table.",
+            "Ground truth may be a table of boxes, or a file of OTB, VOT, MOT, CVAT, COCO and others.",
         )
     with folder:
         uploader("**Or a whole folder**, such as an OTB sequence", "folder", _add, accept_multiple_files="directory")
@@ -56,4 +57,4 @@ def _add(files: list[Incoming]) -> None:
         set_up(entries[0].id)
     else:
         st.toast(f"Added {len(entries)} sequences. Open one from the gallery.", icon=":material/video_library:")
-        st.session_state.update({"gallery-kind": "upload", "gallery-search": ""})
+        state.show(state.view(), kind="upload", search="", sheet="")
