@@ -5,8 +5,8 @@ from .compare import agreement_over_time as agreement_over_time
 from .compare import center_error_over_time as center_error_over_time
 from .compare import confidence_over_time as confidence_over_time
 from .compare import overlap_over_time as overlap_over_time
-from .compare import precision_plot as precision_plot
-from .compare import success_plot as success_plot
+from .curves import precision_plot as precision_plot
+from .curves import success_plot as success_plot
 from .drift.causes import cause_figure as cause_figure
 from .drift.fixes import fix_figure as fix_figure
 from .drift.marks import episode_marks as episode_marks

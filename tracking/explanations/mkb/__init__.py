@@ -4,6 +4,7 @@ import importlib
 
 from tracking.explanations import parts
 from tracking.explanations.mkb import boosting, features, locality, samples, svms
+from tracking.explanations.mkb.experiments import EXPERIMENTS
 from tracking.figures.inspection.explanation import Explanation, LayerKind, View
 
 EXPLANATION = Explanation(
@@ -21,4 +22,5 @@ EXPLANATION = Explanation(
         ),
     },
     layers={**parts.LAYERS, "affinity": LayerKind("Affinity", locality.affinity_shapes, locality.AFFINITY_BAR)},
+    experiments=EXPERIMENTS,
 )

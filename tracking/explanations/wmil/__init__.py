@@ -5,6 +5,7 @@ from functools import partial
 
 from tracking.explanations import parts
 from tracking.explanations.wmil import bags, clusters, haar, selection, superpixels
+from tracking.explanations.wmil.experiments import EXPERIMENTS
 from tracking.figures.inspection.explanation import Explanation, LayerKind, View
 
 EXPLANATION = Explanation(
@@ -28,4 +29,5 @@ EXPLANATION = Explanation(
             "Confidence", partial(superpixels.map_shapes, "confidence"), superpixels.CONFIDENCE_BAR
         ),
     },
+    experiments=EXPERIMENTS,
 )
