@@ -6,29 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from tracking.analysis.sweeps import distinct
+from tracking.analysis.results import distinct
 from tracking.errors import InputError
 from tracking.exports.outputs import check_output, saving
 from tracking.exports.results import boxes_text
 from tracking.runs.run import Run
-from tracking.sequences import spreadsheet_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LAYOUTS = ("csv", "otb", "got10k")
 LONGEST_NAME = 60
-
-
-def table_csv(table: "pd.DataFrame") -> str:
-    """A table as CSV, in which text stays text when a spreadsheet opens it."""
-
-    def safe(cell: object) -> object:
-        return spreadsheet_text(cell) if isinstance(cell, str) else cell
-
-    return table.map(safe).rename(columns=safe).to_csv(index=False, lineterminator="\n")
 
 
 def result_files(runs: Iterable[Run], layout: str = "otb") -> Iterator[tuple[str, str]]:

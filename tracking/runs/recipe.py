@@ -45,10 +45,6 @@ class Intervention:
     def holds(self, frame: int) -> bool:
         return self.frame <= frame and (self.until is None or frame < self.until)
 
-    @property
-    def label(self) -> str:
-        return self.described(0)
-
     def described(self, start: int) -> str:
         """In words, for a sequence that begins on frame `start` of its source."""
         parts, first = [*(["new box"] if self.box else []), *_described(self.changes, self.seed)], start + self.frame

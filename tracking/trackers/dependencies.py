@@ -197,8 +197,9 @@ def _heard(event: str, details: tuple[Any, ...]) -> None:
     if event in ("open", "exec") and (files := getattr(_opened, "files", None)) is not None:
         if event == "exec":
             files.append((getattr(details[0], "co_filename", ""), False))
-        elif not isinstance(details[0], int):
-            files.append((os.fsdecode(details[0]), bool(details[2] & (os.O_WRONLY | os.O_RDWR))))
+        # Python files count when they run. Libraries also open their callers', to quote them.
+        elif not isinstance(details[0], int) and not (name := os.fsdecode(details[0])).endswith(".py"):
+            files.append((name, bool(details[2] & (os.O_WRONLY | os.O_RDWR))))
 
 
 def _digest(path: Path) -> str:
