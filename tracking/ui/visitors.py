@@ -19,6 +19,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tracking import limits
+from tracking.analysis.saved import SavedExperiments
 from tracking.errors import InputError
 from tracking.runs import History
 from tracking.sequences import Library
@@ -149,3 +150,4 @@ def _hand_to_host(owner: str) -> None:
     """What the host did before opening the host's link stays theirs."""
     library_of(HOST).adopt(owner)
     History(HOST).take_over(History(owner))
+    SavedExperiments(HOST).adopt(owner)

@@ -150,10 +150,15 @@ class Cast:
             )
 
     @cached_property
+    def _read(self) -> list[AnnotatedObject] | InputError:
+        try:
+            return self._place.objects(self._key.columns)
+        except InputError as error:
+            return error
+
+    @cached_property
     def _objects(self) -> dict[str | None, AnnotatedObject]:
-        with suppress(InputError):  # The target's notes give the cause.
-            return {found.id: found for found in self._place.objects(self._key.columns)}
-        return {}
+        return {} if isinstance(self._read, InputError) else {found.id: found for found in self._read}
 
     @cached_property
     def _names(self) -> dict[str | None, str]:
@@ -187,7 +192,9 @@ class Cast:
             sequence = sequence.with_truth(None).changed(name=f"{sequence.name}.{drawing.name}")
         else:
             try:
-                if objects := self._place.objects(self._key.columns):
+                if isinstance(objects := self._read, InputError):
+                    raise objects
+                if objects:
                     return _with_object(sequence, objects, self._key.changed(target=drawing.target))
                 if drawing.target is not None:
                     sequence = sequence.with_truth(None)

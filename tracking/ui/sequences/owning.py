@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tracking.analysis.saved import forget_experiments
 from tracking.runs import forget_clip
 from tracking.sequences import Library
 from tracking.ui import state
@@ -39,6 +40,8 @@ def delete_for_good(owners_library: Library, source: str) -> None:
     deleted = owners_library.delete(source)
     for clip in deleted:
         forget_clip(clip.source, clip.digests)
+    ids = {id for clip in deleted for id in clip.ids}
+    forget_experiments(lambda id: id.partition("@")[0] in ids)
 
 
 def _dismiss() -> None:
