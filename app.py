@@ -20,7 +20,7 @@ def main() -> None:
         name: st.Page(f"pages/{name}.py", title=name.capitalize(), icon=f":material/{icon}:", default=name == "track")
         for name, icon in PAGES.items()
     }
-    shell.show(pages)
+    shell.show(pages | {"manual": st.Page("pages/manual.py", title="Manual", visibility="hidden")})
 
 
 # Given a script in place of a function, Streamlit would skip this file when the first visit is a deep link.

@@ -1,5 +1,6 @@
 """Drive the real app in Chromium, for the browser tests, the benchmarks and the manual's pictures."""
 
+import copy
 import os
 import shutil
 import socket
@@ -130,17 +131,47 @@ class App:
         self.server = server
         self.context = browser.new_context(**{"viewport": PROJECTOR, **options})
         self.context.set_default_timeout(TIMEOUT_SECONDS * 1000)
-        self.page = self.context.new_page()
         self.errors: list[str] = []
-        self.page.on("pageerror", lambda error: self.errors.append(f"{error}\n{error.stack}"))
+        self.context.on("weberror", lambda event: self.errors.append(f"{event.error}\n{event.error.stack}"))
+        self.page = self.context.new_page()
+
+    def new_tab(self) -> "App":
+        """The same visitor, in another tab."""
+        other = copy.copy(self)
+        other.page = self.context.new_page()
+        return other
 
     def close(self) -> None:
         self.context.close()
 
     def open(self, page: str = "", **query: Any) -> "App":
         path = "" if page == "track" else page
-        self.page.goto(f"{self.server.url}/{path}?{urlencode(query, doseq=True)}".rstrip("?"))
+        return self.follow(f"{self.server.url}/{path}?{urlencode(query, doseq=True)}".rstrip("?"))
+
+    def follow(self, link: str) -> "App":
+        self.page.goto(link)
         return self.settle()
+
+    def reload(self) -> "App":
+        self.page.reload()
+        return self.settle()
+
+    def back(self) -> "App":
+        self.page.go_back()
+        return self.settle()
+
+    def share(self) -> str:
+        """The link that Share gives, agreeing to share any upload on screen."""
+        self.page.locator(".st-key-share button").first.click()
+        panel = self.page.get_by_test_id("stPopoverBody")
+        agree, link = panel.get_by_role("button", name="Make a link"), panel.locator("code").first
+        agree.or_(link).first.wait_for()
+        if agree.count():
+            agree.click()
+        text = link.filter(has_text="://").inner_text()
+        self.page.keyboard.press("Escape")
+        self.settle()
+        return text
 
     def settle(self) -> "App":
         """Wait until the script has ended and every player and chart has drawn, and that has held for a moment."""
@@ -201,8 +232,12 @@ class App:
         return self.page.locator(".tl-player").filter(visible=True).first
 
     @property
+    def address(self) -> str:
+        return self.page.evaluate("location.href")
+
+    @property
     def query(self) -> dict[str, str]:
-        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))
+        return dict(parse_qsl(urlsplit(self.address).query))
 
     @property
     def text(self) -> str:

@@ -8,6 +8,7 @@ from tracking.ui import state, track
 run = state.run()
 job = None if run else track.pending_job()
 
+track.welcome()
 left, right = st.columns([7, 3], gap="medium")
 with left:
     track.screen(run, job)

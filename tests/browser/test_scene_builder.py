@@ -1,4 +1,7 @@
+import re
+
 import tracking
+from tests.clips import moving_square, write_video
 
 SMALL = "frames=40,resolution=180"
 
@@ -18,7 +21,7 @@ def test_a_slider_changes_the_preview_and_the_link_restores_it(app, new_app):
     assert preview(app)["truth"] == truth
     assert preview(new_app().open("sequences", **app.query))["truth"] == truth
     app.press("Track it").page.wait_for_function("() => document.title.startsWith('Track ')")
-    assert app.settle().query["sequence"] == faster
+    assert app.wait_for_run().query["sequence"] == faster
 
 
 def test_both_trackers_run_on_the_scene_until_it_changes(app):
@@ -27,7 +30,7 @@ def test_both_trackers_run_on_the_scene_until_it_changes(app):
     app.open("sequences", build=source).press("Paper").press("Run both trackers")
     app.page.locator(".tl-player[data-runs='2']").wait_for()
     assert preview(app.settle())["labels"] == ["MKB paper", "WMIL paper"]
-    assert all(f"{run.label}: AUC {run.metrics['auc']:.2f}" in app.text for run in expected)
+    assert all(f"{run.label}: AUC {run.metrics['auc']:.3f}" in app.text for run in expected)
     assert app.query["both"] == "paper"
     app.choose("Start from", "A bouncing ball").page.locator(".tl-player[data-runs='0']").wait_for()
     assert app.query["sequence"].startswith("scene:subject=ball")
@@ -39,3 +42,13 @@ def test_a_bad_link_explains_itself_and_leaves_a_working_builder(app):
     app.choose("Subject", "drone")
     assert app.query["sequence"] == "scene:subject=drone,backdrop=launchpad"
     assert "must be between" not in app.text
+
+
+def test_share_gives_the_scene_at_its_frame_and_never_the_upload_that_was_open_before(app, new_app, tmp_path):
+    app.upload(write_video(tmp_path / "private.mp4", moving_square(5)[0]))
+    upload = app.query["sequence"]
+    link = app.open("sequences", sequence=upload, tab="scene").seek(9).share()
+    assert not re.search("upload|shared", link)
+    other = new_app().follow(link)
+    assert (other.frame(), preview(other)) == (9, preview(app))
+    assert "private" not in other.text

@@ -1,6 +1,7 @@
 """The main job: bring a clip, draw a box, run a tracker, and watch it."""
 
 import random
+import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ import tracking
 from benchmarks.browser_driver import READ_NUMBER, numbered, serve
 from tests.clips import moving_square, write_video
 from tracking.runs import History
+from tracking.trackers.builtin import MKB
 from tracking.ui.visitors import VISITOR_COOKIE
 
 SCENE = "scene:frames=30,resolution=180"
@@ -46,9 +48,13 @@ def test_the_first_visit_plays_a_demo_run(app):
     app.open().wait_for_run()
     first = app.frame()
     app.page.locator(f".tl-player[data-playing=true]:not([data-frame='{first}'])").wait_for()
-    assert "AUC" in app.text
+    said = ["find out why it drifts", "AUC", MKB.full_name, "Yang, Lu and Chen", MKB.tuned]
+    assert [words for words in said if words not in app.text] == []
     timeline = app.page.locator(".tl-timeline").bounding_box()
     assert timeline["y"] + timeline["height"] <= 768
+    with app.context.expect_page() as opened:
+        app.press("Help").page.get_by_role("link", name="Read the manual").click()
+    opened.value.get_by_role("heading", name="A tour of the app").wait_for()
 
 
 def test_upload_draw_run_play_pause_keeps_the_overlay_on_its_frame(app, clip):
@@ -79,9 +85,20 @@ def test_changed_settings_mark_the_result_as_earlier_and_it_stays_one_click_away
     app.page.keyboard.press("Enter")
     assert "Settings changed" in app.settle().text
     assert "AUC" not in app.text
+    assert "Settings changed" in app.reload().text
     assert "seed 4" in app.press("Run").wait_for_run().page.locator(".st-key-headline").inner_text()
-    app.press("Runs").page.locator("[class*=st-key-open-] button").last.click()
+    rows = app.press("Runs").page.locator("[class*=st-key-open-] button")
+    run = tracking.track(SCENE, "pf")
+    assert re.search(rf"AUC {run.metrics['auc']:.3f} on 30 frames · box .* \d\d:\d\d", rows.last.inner_text())
+    rows.last.click()
     assert app.settle().query["seed"] == "0"
+
+
+def test_edits_survive_a_look_at_another_preset_or_tracker(app):
+    app.open(sequence=SCENE, tracker="mkb", draft=1, **{"set.particles": 77})
+    assert "set.particles" not in app.press("Paper").query
+    assert app.press("Tuned").query["set.particles"] == "77"
+    assert app.choose("Tracker", "PF").choose("Tracker", "MKB").query["set.particles"] == "77"
 
 
 def test_a_run_shows_live_survives_a_reload_and_can_be_cancelled(app):
@@ -95,6 +112,15 @@ def test_a_run_shows_live_survives_a_reload_and_can_be_cancelled(app):
     app.press("Cancel")
     assert app.page.get_by_role("button", name="Run").first.is_enabled()
     assert (app.wait_for_frame(0).query["draft"], app.query["set.particles"]) == ("1", "2000")
+    assert "cancelled · box" in app.press("Runs").text
+
+    app.page.locator(".st-key-run button").first.click()
+    app.page.wait_for_function(live)
+    other = app.new_tab().open("lessons")
+    other.page.get_by_role("button", name="1 running").click()
+    other.page.get_by_role("button", name="Cancel").click()
+    other.page.get_by_role("button", name="1 running").wait_for(state="detached")
+    app.page.wait_for_url(lambda url: "draft=1" in url)
 
 
 def test_a_box_outside_the_frame_is_refused_and_the_last_one_kept(app):
@@ -106,8 +132,49 @@ def test_a_box_outside_the_frame_is_refused_and_the_last_one_kept(app):
 
 
 def test_a_box_drawn_on_a_later_frame_starts_the_clip_there(app):
-    app.open(sequence=SCENE).seek(12).drag(100, 50, 140, 120)
-    assert (app.wait_for_frame(0).query["box"], app.page.locator(".tl-last").inner_text()) == ("100,50,40,70", "/ 17")
+    app.open(sequence=SCENE).seek(12).drag(100, 50, 140, 120).page.wait_for_url(lambda url: "start" in url)
+    assert (app.query["sequence"], app.query["box"], app.query["frame"]) == (
+        f"{SCENE}@start=12,stop=30",
+        "100,50,40,70",
+        "12",
+    )
+
+
+def test_a_drawn_box_survives_a_change_of_range_and_truth_is_offered_only_where_it_is(app, clip):
+    app.upload(clip).drag(4, 45, 49, 90).press("Start box")
+    assert "Use the ground truth's box" not in app.text
+    first = app.page.get_by_role("slider").first
+    first.press("ArrowRight")
+    app.page.wait_for_url(lambda url: "start%3D1" in url)
+    assert "box" not in app.settle().query
+    first.press("ArrowLeft")
+    app.page.wait_for_url(lambda url: "start%3D1" not in url)
+    assert app.settle().query["box"] == "4,45,45,45"
+
+    app.open(sequence=SCENE, box="10,20,30,40", panel="start").press("Use the ground truth's box")
+    assert [float(value) for value in app.query["box"].split(",")] == list(tracking.open_sequence(SCENE).truth[0])
+    assert "Use the ground truth's box" not in app.text
+
+
+def test_share_and_export_take_the_frame_on_screen_during_playback(app):
+    app.open(sequence="scene:frames=300,resolution=90@start=20", tracker="pf").wait_for_run().wait_for_video()
+    app.page.keyboard.press("Space")
+    link = app.wait_past_frame(25).share()
+    shown = app.frame()
+    assert shown > 25
+    assert f"frame={20 + shown}&" in link
+    app.page.get_by_label("Play", exact=True).click()
+    app.wait_past_frame(shown + 5).press("Export").press("PNG")
+    assert app.frame() > shown + 5
+    assert f"Frame {20 + app.frame()}" in app.page.get_by_role("dialog").inner_text()
+
+
+def test_track_is_readable_on_a_phone(new_app):
+    app = new_app(viewport={"width": 390, "height": 844}).open(sequence=SCENE, tracker="pf").wait_for_run()
+    assert app.page.locator(".st-key-headline").bounding_box()["height"] < 110
+    boxes = [app.page.locator(part).first.bounding_box() for part in (".tl-player", ".st-key-export", ".st-key-tools")]
+    assert all(box["x"] >= 0 and box["x"] + box["width"] <= 390 for box in boxes)
+    assert boxes[0]["width"] > 350
 
 
 def test_a_box_can_be_drawn_by_touch_on_a_tablet(new_app):
@@ -161,10 +228,10 @@ def test_runs_from_another_release_leave_the_list_usable(app):
     history = History(next(cookie["value"] for cookie in app.context.cookies() if cookie["name"] == VISITOR_COOKIE))
     recipe = history.list()[0].recipe
     history.add(replace(recipe, tracker="gone"))
-    history.add(replace(recipe, changes=(("retired", 1),)))
-    app.press("Runs").page.get_by_role("button", name="retired 1").click()
-    assert "no parameter 'retired'" in app.settle().text
-    assert "AUC" in app.text
+    history.add(replace(recipe, seed=5).restored({**dict(recipe.values), "retired": 1}))
+    app.press("Runs").page.get_by_role("button", name="seed 5").click()
+    assert "retired" in app.settle().page.get_by_test_id("stAlert").inner_text()
+    assert "AUC" in app.wait_for_run().text
 
 
 def test_a_bad_link_explains_itself_and_runs_nothing(app):

@@ -22,7 +22,7 @@ def press(app, label):
 def test_the_video_has_the_pages_heatmap_and_the_chosen_frames():
     app = press(AppTest.from_function(page, default_timeout=120).run(), "Export")
     app.slider(key="export-opacity").set_value(1.0)
-    app.slider(key="export-frames-11").set_range(3, 7).run()
+    app.slider(key="export-frames-0-11").set_range(3, 7).run()
     press(app, "Make the MP4")
     assert not app.exception
     with av.open(str(jobs.find(app.session_state["export-wanted"]).result(timeout=300))) as file:

@@ -75,7 +75,7 @@ def widgets_of(values):
 
     from tracking import ui
 
-    st.session_state["p-advanced"] = True
+    st.session_state["p-more"] = True
     st.session_state["edited"] = ui.parameter_widgets(values, key="p")
 
 
@@ -94,7 +94,7 @@ def test_every_parameter_has_a_widget_with_help_that_starts_at_its_preset(tracke
             name = widget.key.removeprefix("p-")
             shown[name] = widget.value
             assert declarations[name].help in widget.help
-    assert shown == values.values()
+    assert shown == {name: getattr(values, name) for name in values.in_use()}
     assert app.session_state["edited"] == values
 
 

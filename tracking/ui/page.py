@@ -1,6 +1,7 @@
 """What most pages share: the name of the run on screen, the way to get that run, and the ways out."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta, timezone
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -56,7 +57,7 @@ def request_run() -> None:
     state.update(draft=False)
     if recipe := state.view().recipe:
         start_run(recipe, visitor())
-        state.remember(recipe)
+        state.remember(recipe, "not finished")
 
 
 def pending_job() -> Job | None:
@@ -68,6 +69,13 @@ def pending_job() -> Job | None:
     return job if job and job.state == "failed" else start_run(recipe, visitor())
 
 
+def cancel(job: Job) -> None:
+    """Stop a job. The list of runs says so of a run."""
+    job.cancel(visitor())
+    if isinstance(job.key, Recipe):
+        state.remember(job.key, "cancelled")
+
+
 def run_progress(job: Job) -> None:
     """The progress of the run on screen, with its latest box on the page's player."""
 
@@ -76,6 +84,7 @@ def run_progress(job: Job) -> None:
             live_preview(job.done - 1, job.preview)
 
     def withdraw() -> None:
+        cancel(job)
         state.update(draft=True)
         state.set_frame(0)
 
@@ -107,10 +116,10 @@ def require_run() -> Run:
 def run_bar() -> None:
     """One line that names the run on screen, and switches to an earlier one."""
     recipe = state.view().recipe
-    items = {item.recipe.key: item for item in listed_runs()[:LISTED_RUNS]}
-    titles = {key: run_title(item.recipe) for key, item in items.items()}
-    current = recipe.key if recipe else ""
-    titles = {current: run_title(recipe) if recipe else state.sequence().name} | titles
+    items = {item.key: item for item in listed_runs()[:LISTED_RUNS]}
+    titles = {key: f"{run_title(item.recipe)} · {run_details(item)}" for key, item in items.items()}
+    shown = next((key for key, item in items.items() if recipe and item.recipe.key == recipe.key), "")
+    titles[shown] = run_title(recipe) if recipe else state.sequence().name
 
     def switch() -> None:
         if item := items.get(st.session_state["run-bar"]):
@@ -121,7 +130,7 @@ def run_bar() -> None:
             "Run",
             list(titles),
             format_func=distinct(titles).__getitem__,
-            key=state.mirror("run-bar", current),
+            key=state.mirror("run-bar", shown),
             on_change=guarded("run-bar", switch),
             label_visibility="collapsed",
             width=560,
@@ -140,10 +149,17 @@ def run_title(recipe: Recipe) -> str:
     return f"{recipe.label} on {recipe.sequence.name}"
 
 
+def run_details(item: Remembered, outcome: str = "") -> str:
+    """What tells a run from others of the same name: its outcome, box, range and time."""
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    when = datetime.fromtimestamp(item.time, zone).strftime("%d %b %H:%M")
+    return " · ".join(filter(None, [outcome or item.outcome, item.details, when]))
+
+
 def open_remembered(item: Remembered) -> None:
     state.show(replace(item.recipe, sequence=replace(item.recipe.sequence, id=item.sequence_id)))
 
 
 def distinct(titles: dict[str, str]) -> dict[str, str]:
-    """A select box tells its options apart by their text, and runs may differ only in their box or range."""
+    """A select box tells its options apart by their text."""
     return dict(zip(titles, sweeps.distinct(titles.values()), strict=True))

@@ -9,26 +9,29 @@ import streamlit as st
 
 from tracking.runs.recipe import shown
 from tracking.trackers.parameters import Declaration, Parameters, Value
-from tracking.ui.links import changes_from
 from tracking.ui.notices import plain
 from tracking.ui.state import mirror
 
-__all__ = ["changes_from", "parameter_widget", "parameter_widgets", "show_groups"]
-
 P = TypeVar("P", bound=Parameters)
 
-LONGEST_LIST = 6
+FIRST_SCREEN = 6
 WIDEST_SLIDER = 500
 """A range of more whole numbers than this, or of this ratio between its ends, is easier to type than to drag."""
+
+
+def changes_from(base: Parameters, edited: Parameters) -> dict[str, Value]:
+    before = base.values()
+    return {name: value for name, value in edited.values().items() if value != before[name]}
 
 
 def parameter_widgets(
     values: P, *, key: str, only: Iterable[str] | None = None, mid_run: bool = False, columns: int = 1
 ) -> P:
     """Widgets that start from `values`, and the values as edited. `mid_run` leaves out the fixed parameters."""
-    declarations = values.declarations()
-    chosen = [declarations[name] for name in (declarations if only is None else only)]
     edits: dict[str, Value] = st.session_state.setdefault(f"{key}-edits", {})
+    declarations = values.declarations()
+    in_use = values.changed(**{name: edits[name] for name in edits.keys() & declarations.keys()}).in_use()
+    chosen = [declarations[name] for name in (in_use if only is None else only)]
 
     def widget(declaration: Declaration) -> None:
         name, base = declaration.name, getattr(values, declaration.name)
@@ -36,11 +39,11 @@ def parameter_widgets(
         parameter_widget(declaration, own_key, base, on_change=lambda: edits.update({name: st.session_state[own_key]}))
 
     chosen = [each for each in chosen if not (mid_run and each.fixed)]
-    show_groups(chosen, widget, key=key, columns=columns, fold=only is None)
+    show_form(chosen, widget, key=key, columns=columns, fold=only is None)
     return values.changed(**{each.name: edits[each.name] for each in chosen if each.name in edits})
 
 
-def show_groups(
+def show_form(
     declarations: list[Declaration],
     widget: Callable[[Declaration], object],
     *,
@@ -48,7 +51,7 @@ def show_groups(
     columns: int = 1,
     fold: bool = True,
 ) -> None:
-    """Lay out widgets. With `fold`, a long list shows one group at a time, and advanced parameters are put away."""
+    """Lay out widgets. With `fold`, the first few that are not advanced show, and the rest are put away in groups."""
 
     def lay_out(part: list[Declaration]) -> None:
         for start in range(0, len(part), columns):
@@ -57,25 +60,28 @@ def show_groups(
                 with cell:
                     widget(declaration)
 
-    groups = list(dict.fromkeys(declaration.group for declaration in declarations))
-    if fold and len(groups) > 1 and len(declarations) > LONGEST_LIST:
-        last = st.session_state.get(f"{key}-group")
-        group = st.pills(
-            "Group of parameters",
-            groups,
-            required=True,
-            format_func=plain,
-            key=mirror(f"{key}-group", last if last in groups else groups[0]),
-            label_visibility="collapsed",
-            wrap=True,
-        )
-        declarations = [declaration for declaration in declarations if declaration.group == group]
-    lay_out([declaration for declaration in declarations if not (fold and declaration.advanced)])
-    if advanced := [declaration for declaration in declarations if fold and declaration.advanced]:
-        folded = st.expander("Advanced", key=f"{key}-advanced", on_change="rerun")
-        if folded.open:
-            with folded:
-                lay_out(advanced)
+    first = [each for each in declarations if not each.advanced][:FIRST_SCREEN] if fold else declarations
+    with st.container(gap="xsmall"):
+        lay_out(first)
+    if not (rest := [each for each in declarations if each not in first]):
+        return
+    folded = st.expander("More parameters", key=f"{key}-more", on_change="rerun")
+    if not folded.open:
+        return
+    with folded:
+        groups, last = list(dict.fromkeys(each.group for each in rest)), st.session_state.get(f"{key}-group")
+        if groups[1:] and len(rest) > FIRST_SCREEN:
+            group = st.pills(
+                "Group of parameters",
+                groups,
+                required=True,
+                format_func=plain,
+                key=mirror(f"{key}-group", last if last in groups else groups[0]),
+                label_visibility="collapsed",
+                wrap=True,
+            )
+            rest = [each for each in rest if each.group == group]
+        lay_out(rest)
 
 
 def parameter_widget(declaration: Declaration, key: str, base: Value, **options: Any) -> object:
@@ -85,8 +91,6 @@ def parameter_widget(declaration: Declaration, key: str, base: Value, **options:
     label = declaration.label + (f" :gray[({', '.join(details)})]" if details else "")
     label += " :violet[●]" if st.session_state[key] != base else ""
     notes = [declaration.help, f"`{declaration.name}`, {shown(base)} unless changed."]
-    if declaration.off is not None and not isinstance(base, bool):
-        notes.append(f"An extension of the paper's method, which {shown(declaration.off)} switches off.")
     options |= {"key": key, "help": "\n\n".join(notes)}
     if isinstance(base, bool):
         return st.toggle(label, **options)

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from tracking.runs import Recipe, Run, cached_run, start_run
+from tracking.runs import Recipe, Run, cached_run, jobs, start_run
 from tracking.runs.jobs import Job
 from tracking.ui.notices import plain, show_error
 from tracking.ui.visitors import visitor
@@ -33,19 +33,25 @@ def job_progress(
 
     @st.fragment(run_every=POLL_SECONDS)
     def poll() -> None:
-        if job.finished:
+        if not job.finished and progress_bar(job, label, key=key):
+            job.cancel(visitor())
+        wanted = job in jobs.active(visitor())  # Another tab may have cancelled it.
+        if not wanted and job.state not in ("done", "failed") and on_cancel:
+            on_cancel()
+        if not wanted:
             st.rerun()
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.progress(job.fraction, f"{plain(label)}: {_stage(job)}")
-            if st.button("Cancel", key=f"{key}-cancel"):
-                job.cancel(visitor())
-                if on_cancel:
-                    on_cancel()
-                st.rerun()
         if preview:
             preview(job)
 
+    st.session_state.setdefault("followed-jobs", []).append(job)
     poll()
+
+
+def progress_bar(job: Job, label: str, *, key: str) -> bool:
+    """How far a job has come, and whether its Cancel was pressed."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(job.fraction, f"{plain(label)}: {_stage(job)}")
+        return st.button("Cancel", key=f"{key}-cancel")
 
 
 def background(

@@ -16,7 +16,7 @@ from tracking.trackers.registry import entries, lookup
 from tracking.ui.view import View
 
 HOME_SOURCE = f"demo:{next(iter(DEMOS))}"
-PAGES_WITHOUT_A_CLIP = ("sequences", "lessons")
+PAGES_WITHOUT_A_CLIP = ("sequences", "lessons", "manual")
 """With nothing in its link, any other page shows the first demo."""
 LARGEST_SEED = 2**53 - 1
 """The largest whole number that a browser holds exactly."""

@@ -17,6 +17,7 @@ from tracking.ui.page import go
 from tracking.ui.parameters import parameter_widget
 from tracking.ui.playback import player
 from tracking.ui.progress import ensure_runs
+from tracking.ui.scores import brief_score
 from tracking.ui.visitors import library
 
 TRACKERS, PRESETS = ("mkb", "wmil"), ("tuned", "paper")
@@ -148,7 +149,7 @@ def _strip(sequence: Sequence) -> Frame:
 
 def _score(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        auc, success = run.metrics["auc"], run.metrics["success_rate"]
-        st.markdown(f"**{plain(run.label)}**: AUC {auc:.2f}, on target in {success:.0%} of frames", width="stretch")
+        success = run.metrics["success_rate"]
+        st.markdown(f"**{plain(run.label)}**: {brief_score(run)}, on target in {success:.0%}", width="stretch")
         for page in ("inspect", "drift"):
             st.button(page.capitalize(), key=f"scene-{page}-{run.recipe.tracker}", on_click=go, args=(page, run))

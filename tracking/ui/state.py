@@ -8,11 +8,12 @@ from typing import Any
 import streamlit as st
 
 from tracking.errors import InputError
-from tracking.runs import Recipe, Run, cached_run
+from tracking.runs import Recipe, Run, cached_run, run_job
 from tracking.sequences import Sequence
 from tracking.sequences.base import SCENE_PREFIXES
 from tracking.ui import proxies
 from tracking.ui.queries import NAMES, Query, checked_overlays, read_link, write_link
+from tracking.ui.scores import brief_score
 from tracking.ui.view import View
 from tracking.ui.visitors import history, library, visitor
 
@@ -81,10 +82,9 @@ def run() -> Run | None:
     if held.run is None or held.run.recipe != recipe:
         if (found := cached_run(recipe, sequence())) is None:
             return None
-        if held.run is None or held.run.recipe.key != recipe.key:
-            remember(recipe)
-            if held.cue.play:  # It was to be played, and now it can be.
-                held.cue = Cue(play=True)
+        remember(recipe, brief_score(found))
+        if held.cue.play:  # It was to be played, and now it can be.
+            held.cue = Cue(play=True)
         held.run = found
     held.view = replace(held.view, draft=False)
     return held.run
@@ -158,9 +158,9 @@ def mirror(key: str, value: object) -> str:
     return key
 
 
-def remember(recipe: Recipe) -> None:
+def remember(recipe: Recipe, outcome: str = "") -> None:
     try:
-        history().add(recipe)
+        history().add(recipe, outcome=outcome)
     except InputError as error:  # A full disk is no reason to withhold the run.
         tab().warnings.append(str(error))
 
@@ -231,6 +231,8 @@ def _follow_top_bar(page: str) -> None:
     own = last(page)
     if page in RUN_PAGES or (page in EXPERIMENT_PAGES and not (own.runs or own.clips)):
         taken = _run_alone(last(LAST_RUN) if view().sequence is None else view())
+        if taken.recipe and (job := run_job(taken.recipe)) and job.state == "cancelled":
+            taken = replace(taken, draft=True)
         same = taken.recipe == own.recipe
         options = {name: text for name, text in own.options.items() if same or name in LASTING_OPTIONS}
         own = replace(taken, page=page, options=options)
@@ -262,6 +264,8 @@ def _view_of(subject: Subject) -> View:
         raise InputError(f"This run was made on other frames than {clip.name} has now.")
     for start in (0, *(fork.frame for fork in recipe.interventions)):
         recipe.parameters_at(start)  # Refuses a tracker or a setting that is not here, before anything changes.
+    if recipe.note:
+        tab().warnings.append(recipe.note)
     after = replace(View.of(recipe, clip), overlays=before.overlays)
     return replace(after, frame=before.frame) if _frames_of(after) == _frames_of(before) else after
 

@@ -6,8 +6,10 @@ import streamlit as st
 
 from tracking.runs import cache
 from tracking.sequences.base import SCENE_PREFIXES
+from tracking.trackers.registry import entries
 from tracking.ui import state
-from tracking.ui.addresses import is_loopback, network_urls
+from tracking.ui.activity import running_jobs
+from tracking.ui.addresses import is_loopback, network_urls, root
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import pausing
 from tracking.ui.queries import write_link
@@ -29,16 +31,23 @@ def header_tools() -> None:
     if state.presenting():
         st.button("Leave", type="tertiary", shortcut="Esc", on_click=_present, args=(False,))
         return
+    running_jobs()
     with pausing("share", width="content"):
         share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     if share.open:
         with share, st.container(width=460), problems():
             _share()
+    else:
+        st.session_state.pop("agreed-to-share", None)
     st.button("Present", icon=":material/co_present:", type="tertiary", on_click=_present, args=(True,))
     more = st.popover("Help", icon=":material/help:", type="tertiary", key="help", on_change="rerun")
     if more.open:
         with more, st.container(width=400), problems():
+            st.link_button("Read the manual", f"{root()}/manual", icon=":material/menu_book:", type="primary")
             st.markdown(KEYS)
+            for entry in entries().values():
+                if entry.paper and not entry.variant_of:
+                    st.caption(f"**{plain(entry.title)}**: {plain(entry.paper)}")
             _storage()
 
 
@@ -52,7 +61,9 @@ def _share() -> None:
     if private := list(dict.fromkeys([*private, *(library().open(source).name for source in uploads)])):
         names = ", ".join(f"**{plain(name)}**" for name in private)
         st.markdown(f"This page shows your own {names}, so the address above opens only in this browser.")
-        if not st.button("Make a link that others can open", type="primary"):
+        if st.button("Make a link that others can open", type="primary"):
+            st.session_state["agreed-to-share"] = private, uploads
+        if st.session_state.get("agreed-to-share") != (private, uploads):
             return
     view = make()
     here = urlsplit(st.context.url or "")

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from tracking.runs import Recipe, Run, cached_run
+from tracking.runs import Recipe, Remembered, Run, cached_run
+from tracking.sequences import Sequence
 from tracking.trackers.registry import lookup
 from tracking.ui import state
 from tracking.ui.view import View
@@ -38,7 +39,12 @@ def earlier_run() -> Run | None:
     view, item = state.view(), history().get(state.linked("earlier"))
     if item is None or (item.sequence_id, item.recipe.box) != (state.sequence().id, view.box):
         return None
-    return cached_run(replace(item.recipe, sequence=state.sequence().ref), state.sequence())
+    return remembered_run(item, state.sequence())
+
+
+def remembered_run(item: Remembered, sequence: Sequence) -> Run | None:
+    """With the ground truth that its sequence has now, if it is still in the cache."""
+    return cached_run(replace(item.recipe, sequence=sequence.ref), sequence)
 
 
 def _show(draft: View) -> None:

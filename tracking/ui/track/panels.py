@@ -1,27 +1,28 @@
 """The Track page's tabs: parameters, the start box, and earlier runs."""
 
+from contextlib import suppress
+
 import streamlit as st
 
-from tracking.runs import Recipe, jobs
+from tracking.errors import InputError
+from tracking.runs import Remembered
 from tracking.trackers.parameters import Declaration
 from tracking.ui import state
 from tracking.ui.exports import recipe_import
 from tracking.ui.notices import guarded, plain, show_refusal
-from tracking.ui.page import listed_runs, open_remembered
-from tracking.ui.parameters import parameter_widget, show_groups
-from tracking.ui.progress import job_progress
-from tracking.ui.track.editing import edit, settings
+from tracking.ui.page import listed_runs, open_remembered, run_details
+from tracking.ui.parameters import parameter_widget, show_form
+from tracking.ui.scores import brief_score
+from tracking.ui.track.editing import edit, remembered_run, settings
 from tracking.ui.track.settings import seed_input
 from tracking.ui.track.start_box import START_PANEL, start_panel
-from tracking.ui.visitors import history, visitor
+from tracking.ui.visitors import history, library
 
 PANELS = {"": "Parameters", START_PANEL: "Start box", "runs": "Runs"}
 RUNS_A_PAGE = 12
 
 
 def panels() -> None:
-    _other_jobs()
-
     def switched() -> None:
         name = next(name for name, title in PANELS.items() if title == st.session_state["track-panel"])
         state.show(state.view(), 0 if name == START_PANEL else None, panel=name)
@@ -32,15 +33,6 @@ def panels() -> None:
         if tab.open:
             with tab:
                 panel()
-
-
-def _other_jobs() -> None:
-    """Runs go on when their settings are left behind, so they stay in view."""
-    current = state.view().recipe
-    with st.container():
-        for job in jobs.active(visitor()):
-            if isinstance(job.key, Recipe) and job.key != current and not job.bulk:
-                job_progress(job, job.label, key=f"other-{job.key.key}")
 
 
 def _parameters() -> None:
@@ -65,8 +57,7 @@ def _parameters() -> None:
         seed_input()
         label = f"Reset to {now.preset}"
         st.button(label, icon=":material/undo:", disabled=not changes, on_click=edit, args=({},))
-    with st.container(gap="xsmall"):
-        show_groups(list(preset.declarations().values()), widget, key="set")
+    show_form(list(preset.changed(**changes).in_use().values()), widget, key="set")
 
 
 def _runs() -> None:
@@ -78,19 +69,31 @@ def _runs() -> None:
     page = min(st.session_state.get("runs-page", 1), max(pages, 1))
     with st.container(key="runs", gap="xxsmall"):
         for item in items[(page - 1) * RUNS_A_PAGE :][:RUNS_A_PAGE]:
-            key, shown = item.recipe.key, current is not None and item.recipe.key == current.key
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-                st.button(
-                    f"**{plain(item.recipe.label)}** on {plain(item.recipe.sequence.name)}",
-                    key=f"open-{key}",
-                    icon=f":material/radio_button_{'checked' if shown else 'unchecked'}:",
-                    width="stretch",
-                    wrap=True,
-                    on_click=guarded("runs", open_remembered),
-                    args=(item,),
-                )
-                remove = {"on_click": history().remove, "args": (key,), "help": "Remove from this list"}
-                st.button(":material/close:", key=f"forget-{key}", type="tertiary", **remove)  # type: ignore[arg-type]
+            _row(item, shown=current is not None and item.recipe.key == current.key)
     if pages > 1:
         st.pagination(pages, key="runs-page")
     recipe_import()
+
+
+def _row(item: Remembered, shown: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        details = plain(run_details(item, _present_outcome(item)))
+        st.button(
+            f"**{plain(item.recipe.label)}** on {plain(item.recipe.sequence.name)}  \n:small[:gray[{details}]]",
+            key=f"open-{item.key}",
+            icon=f":material/radio_button_{'checked' if shown else 'unchecked'}:",
+            width="stretch",
+            wrap=True,
+            on_click=guarded("runs", open_remembered),
+            args=(item,),
+        )
+        remove = {"on_click": history().remove, "args": (item.key,), "help": "Remove from this list"}
+        st.button(":material/close:", key=f"forget-{item.key}", type="tertiary", **remove)  # type: ignore[arg-type]
+
+
+def _present_outcome(item: Remembered) -> str:
+    """A run may have ended, or its ground truth changed, since it was last on screen."""
+    with suppress(InputError):
+        if run := remembered_run(item, library().open(item.sequence_id)):
+            return brief_score(run)
+    return ""

@@ -5,6 +5,7 @@ import streamlit as st
 from tracking.figures.drift.marks import episode_marks
 from tracking.runs import Run
 from tracking.runs.jobs import Job
+from tracking.trackers.entry import Entry
 from tracking.trackers.registry import entries
 from tracking.ui import state
 from tracking.ui.exports import downloads
@@ -13,12 +14,12 @@ from tracking.ui.page import distinct, go, request_run, run_progress
 from tracking.ui.queries import LARGEST_SEED
 from tracking.ui.track.editing import edit, settings, switch
 from tracking.ui.track.start_box import is_editing
+from tracking.ui.view import View
 from tracking.ui.visitors import library
 
-PRESET_HELP = (
-    "**Paper** has the published settings, with only the repairs that they need to work. "
-    "**Tuned** is the same code with the values that track best."
-)
+
+def add_clip() -> None:
+    go("sequences", View(), tab="gallery")
 
 
 def sequence_picker() -> None:
@@ -35,7 +36,7 @@ def sequence_picker() -> None:
             key=state.mirror("sequence", sequence.id),
             on_change=guarded("sequence", _sequence_chosen),
         )
-        st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=go, args=("sequences",))
+        st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=add_clip)
     show_refusal("sequence")
     for note in sequence.notes:
         st.caption(plain(note))
@@ -63,10 +64,16 @@ def tracker_picker() -> None:
                 size="large",
                 format_func=str.capitalize,
                 key=state.mirror("preset", now.preset),
-                help=PRESET_HELP,
                 on_change=lambda: switch(now.tracker, st.session_state["preset"]),
             )
-    st.caption(plain(entry.summary))
+    st.caption(_description(entry, now.preset))
+
+
+def _description(entry: Entry, preset: str) -> str:
+    if entry.variant_of or not entry.paper:
+        return plain(entry.summary)
+    cited = f"**{plain(entry.full_name)}**, after {plain(entry.paper)}."
+    return f"{cited}  \n**Tuned** {plain(entry.tuned)}" if preset == "tuned" and entry.tuned else cited
 
 
 def seed_input() -> None:

@@ -1,18 +1,30 @@
 """The Track page's player, and the line above it that says what it shows."""
 
-import math
-
 import streamlit as st
 
 from tracking.figures.drift.marks import episode_marks
 from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.runs.jobs import Job
-from tracking.ui import state
+from tracking.ui import scores, state
 from tracking.ui.notices import plain
+from tracking.ui.page import controls, go
 from tracking.ui.playback import player
+from tracking.ui.queries import HOME_SOURCE
 from tracking.ui.track.editing import earlier_run
+from tracking.ui.track.settings import add_clip
 from tracking.ui.track.start_box import draw_box, is_editing
+
+
+def welcome() -> None:
+    """On the demo that the app opens with: what this is for, and what to try next."""
+    with st.empty():
+        if state.sequence().id != HOME_SOURCE:
+            return
+        with controls("welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown("**Watch a tracker follow a target, look inside it, and find out why it drifts.** Next:")
+            st.button("Take a lesson", icon=":material/school:", type="tertiary", on_click=go, args=("lessons",))
+            st.button("Bring your own clip", icon=":material/upload:", type="tertiary", on_click=add_clip)
 
 
 def screen(run: Run | None, job: Job | None) -> None:
@@ -21,7 +33,7 @@ def screen(run: Run | None, job: Job | None) -> None:
     running = job is not None and not job.finished
     editing = is_editing() and not running
     shown = None if running or editing else run or earlier_run()
-    with st.container(key="headline", horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
         _headline(shown, current=shown is run)
     _player(shown, stale=shown is not run, drawable=shown is None and not running)
 
@@ -33,28 +45,10 @@ def _headline(shown: Run | None, current: bool) -> None:
         facts = f"{len(sequence):,} frames · {sequence.size[0]}×{sequence.size[1]}"
         st.markdown(f"**{name}** &ensp; :gray[{facts} · {'no' if sequence.truth is None else 'with'} ground truth]")
     elif current:
-        st.markdown(f"**{plain(shown.label)}** on {name}", width="stretch")
-        st.markdown(_scores(shown), width="content", help=_SCORES_HELP if shown.metrics else None)
+        st.markdown(f"**{plain(shown.label)}** on {name}", width="content")
+        st.markdown(scores.all_scores(shown), width="content", help=scores.HELP if shown.metrics else None)
     else:
         st.markdown(f":orange-badge[Settings changed] This is still the earlier run, **{plain(shown.label)}**.")
-
-
-_SCORES_HELP = (
-    "**AUC** is the area under the success curve, close to the mean overlap with the ground truth. "
-    "**Precision** is the share of frames whose centre error is at most 20 px. "
-    "**Error** is the mean centre error. **fps** counts the tracker's own time."
-)
-
-
-def _scores(run: Run) -> str:
-    if run.metrics:
-        auc, precision, error = (run.metrics[name] for name in ("auc", "precision", "center_error"))
-        scores = {"AUC": f"{auc:.3f}", "precision": f"{precision:.0%}", "error": f"{error:.1f} px"}
-    else:
-        scores = {"says it is lost on": f"{run.statuses.count('lost')} of {len(run):,} frames"}
-    if math.isfinite(run.fps):
-        scores["fps"] = f"{run.fps:,.0f}"
-    return " &ensp; ".join(f":gray[{name}] **{value}**" for name, value in scores.items())
 
 
 @st.fragment

@@ -1,0 +1,5 @@
+"""The manual, which Help leads to."""
+
+from tracking.ui.manual import manual
+
+manual()
