@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from tracking.runs import Recipe, Run, cached_run, jobs, start_run
+from tracking.runs import Recipe, Run, cached_run, start_run
 from tracking.runs.jobs import Job
 from tracking.ui.notices import plain, show_error
 from tracking.ui.visitors import visitor
@@ -33,12 +33,11 @@ def job_progress(
 
     @st.fragment(run_every=POLL_SECONDS)
     def poll() -> None:
-        if not job.finished and progress_bar(job, label, key=key):
+        if pressed := not job.finished and progress_bar(job, label, key=key):
             job.cancel(visitor())
-        wanted = job in jobs.active(visitor())  # Another tab may have cancelled it.
-        if not wanted and job.state not in ("done", "failed") and on_cancel:
+        if on_cancel and (pressed or job.state == "cancelled"):  # Another tab may have cancelled it.
             on_cancel()
-        if not wanted:
+        if pressed or job.finished:
             st.rerun()
         if preview:
             preview(job)
