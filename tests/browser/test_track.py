@@ -156,6 +156,14 @@ def test_a_drawn_box_survives_a_change_of_range_and_truth_is_offered_only_where_
     assert "Use the ground truth's box" not in app.text
 
 
+def test_a_path_corrected_on_track_scores_the_run_as_an_estimate(app, clip):
+    app.upload(clip).open(sequence=app.query["sequence"], box="4,45,45,45", tracker="pf").wait_for_run()
+    assert "AUC" not in app.text
+    app.press("Correct the path").seek(10).drag(34, 45, 79, 90)
+    app.page.locator(".st-key-headline").get_by_text("estimate").wait_for()
+    assert re.search(r"AUC\s0\.\d+.*on\s\d+(\sof\s40)?\sframes", app.reload().text)
+
+
 def test_share_and_export_take_the_frame_on_screen_during_playback(app):
     app.open(sequence="scene:frames=300,resolution=90@start=20", tracker="pf").wait_for_run().wait_for_video()
     app.page.keyboard.press("Space")

@@ -24,7 +24,7 @@ from tracking.ui.visitors import library, visitor
 PREVIEW_SIDE = 640
 _DOWNLOAD = ":material/download:"
 _LAYOUTS: dict[Layout, tuple[str, str, str]] = {
-    "csv": ("CSV", ".csv", "A header, then each frame's box from 0, with its angle, confidence and status."),
+    "csv": ("CSV", ".csv", "A header, then each frame's number, time, box, angle, confidence and status."),
     "otb": ("OTB", ".txt", "Bare x, y, width, height rows, counted from 1."),
     "got10k": ("got10k", "_001.txt", "The same rows, named as a GOT-10k result for the first repetition."),
 }
@@ -95,7 +95,7 @@ def _footage(runs: list[Run], layers: tuple[Layer, ...], kind: str) -> None:
     picture = partial(export_frame, runs, frame - start, overlays)
     preview.image(picture(longest_side=PREVIEW_SIDE), f"Frame {frame}", width="stretch")
     if kind == "PNG":
-        name = _file_name(runs, f"-{frame}.png")
+        name = _file_name(runs, f"-frame-{frame}.png", overlays.layers)
         st.download_button("Download the PNG", picture, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
     else:
         _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first - start, final + 1 - start)), kind)
@@ -131,7 +131,7 @@ def _stored_file(export: StoredExport, noun: str) -> None:
         st.button(f"Make the {noun}", type="primary", on_click=want)
     if path:
         st.session_state.pop("export-wanted", None)
-        address = publish_file(path, _file_name(export.runs, export.suffix))
+        address = publish_file(path, _file_name(export.runs, export.suffix, export.overlays.layers))
         st.link_button(
             f"Download the {noun} ({path.stat().st_size / 1e6:,.1f} MB)", address, type="primary", icon=_DOWNLOAD
         )
@@ -160,6 +160,7 @@ def _one_of(runs: list[Run]) -> Run:
     return runs[titles.index(st.selectbox("Run", titles))]
 
 
-def _file_name(runs: list[Run], ending: str) -> str:
+def _file_name(runs: list[Run], ending: str, layers: Iterable[Layer] = ()) -> str:
     words = f"{runs[0].sequence.name[:60]} {runs[0].label[:60] if len(runs) == 1 else 'compared'}"
+    words += " " + " ".join(layer.label for layer in layers)[:60]
     return re.sub(r"\W+", "-", words).strip("-") + ending

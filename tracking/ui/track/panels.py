@@ -1,4 +1,4 @@
-"""The Track page's tabs: parameters, the start box, and earlier runs."""
+"""The Track page's tabs: parameters, the start box, the true path, and earlier runs."""
 
 from contextlib import suppress
 
@@ -15,10 +15,19 @@ from tracking.ui.parameters import parameter_widget, show_form
 from tracking.ui.scores import brief_score
 from tracking.ui.track.editing import edit, remembered_run, settings
 from tracking.ui.track.settings import seed_input
-from tracking.ui.track.start_box import START_PANEL, start_panel
+from tracking.ui.track.start_box import PATH_PANEL, START_PANEL, start_panel
 from tracking.ui.visitors import history, library
 
-PANELS = {"": "Parameters", START_PANEL: "Start box", "runs": "Runs"}
+PANELS = {"": "Parameters", START_PANEL: "Start box", PATH_PANEL: "Correct the path", "runs": "Runs"}
+CORRECTING_KEYS = """
+| Key | Does |
+|---|---|
+| N | Next frame worth checking |
+| K, X | The box is right; not visible |
+| [ ] | Previous or next key frame |
+| Delete | Remove this key frame |
+| Ctrl+Z | Undo; with Shift, redo |
+"""
 RUNS_A_PAGE = 12
 
 
@@ -29,7 +38,7 @@ def panels() -> None:
 
     key = state.mirror("track-panel", PANELS.get(state.linked("panel"), PANELS[""]))
     tabs = st.tabs(list(PANELS.values()), key=key, on_change=switched)
-    for tab, panel in zip(tabs, (_parameters, start_panel, _runs), strict=True):
+    for tab, panel in zip(tabs, (_parameters, start_panel, _path, _runs), strict=True):
         if tab.open:
             with tab:
                 panel()
@@ -58,6 +67,14 @@ def _parameters() -> None:
         label = f"Reset to {now.preset}"
         st.button(label, icon=":material/undo:", disabled=not changes, on_click=edit, args=({},))
     show_form(list(preset.changed(**changes).in_use().values()), widget, key="set")
+
+
+def _path() -> None:
+    st.markdown(
+        "Pause anywhere and drag the box onto the target, or press **Not visible**. "
+        "The path mends in both directions, and runs are scored on the frames where it is sure."
+    )
+    st.markdown(CORRECTING_KEYS)
 
 
 def _runs() -> None:

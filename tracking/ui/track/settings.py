@@ -12,8 +12,9 @@ from tracking.ui.exports import downloads
 from tracking.ui.notices import guarded, plain, show_refusal
 from tracking.ui.page import distinct, go, request_run, run_progress
 from tracking.ui.queries import LARGEST_SEED
+from tracking.ui.targets import target_picker
 from tracking.ui.track.editing import edit, settings, switch
-from tracking.ui.track.start_box import is_editing
+from tracking.ui.track.start_box import is_correcting, is_editing
 from tracking.ui.view import View
 from tracking.ui.visitors import library
 
@@ -38,6 +39,9 @@ def sequence_picker() -> None:
         )
         st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=add_clip)
     show_refusal("sequence")
+    with st.container(gap="xsmall"):
+        if not is_correcting():  # Then the targets are above the player.
+            target_picker()
     for note in sequence.notes:
         st.caption(plain(note))
 

@@ -9,13 +9,17 @@ from tracking.ui import state
 from tracking.ui.notices import guarded, show_refusal
 from tracking.ui.visitors import library
 
-START_PANEL = "start"
+START_PANEL, PATH_PANEL = "start", "path"
 
 _FIELDS = ("x", "y", "width", "height")
 
 
 def is_editing() -> bool:
     return state.linked("panel") == START_PANEL and not state.presenting()
+
+
+def is_correcting() -> bool:
+    return state.linked("panel") == PATH_PANEL and not state.presenting()
 
 
 def draw_box(frame: int, box: Box) -> None:

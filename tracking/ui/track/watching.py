@@ -1,5 +1,7 @@
 """The Track page's player, and the line above it that says what it shows."""
 
+from typing import Any
+
 import streamlit as st
 
 from tracking.figures.drift.marks import episode_marks
@@ -7,13 +9,14 @@ from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.runs.jobs import Job
 from tracking.ui import scores, state
+from tracking.ui.correcting import correcting_player
 from tracking.ui.notices import plain
 from tracking.ui.page import controls, go
 from tracking.ui.playback import player
 from tracking.ui.queries import HOME_SOURCE
 from tracking.ui.track.editing import earlier_run
 from tracking.ui.track.settings import add_clip
-from tracking.ui.track.start_box import draw_box, is_editing
+from tracking.ui.track.start_box import draw_box, is_correcting, is_editing
 
 
 def welcome() -> None:
@@ -35,7 +38,12 @@ def screen(run: Run | None, job: Job | None) -> None:
     shown = None if running or editing else run or earlier_run()
     with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
         _headline(shown, current=shown is run)
-    _player(shown, stale=shown is not run, drawable=shown is None and not running)
+    _player(
+        shown,
+        stale=shown is not run,
+        drawable=shown is None and not running,
+        correcting=is_correcting() and not running,
+    )
 
 
 def _headline(shown: Run | None, current: bool) -> None:
@@ -52,10 +60,14 @@ def _headline(shown: Run | None, current: bool) -> None:
 
 
 @st.fragment
-def _player(shown: Run | None, stale: bool, drawable: bool) -> None:
+def _player(shown: Run | None, stale: bool, drawable: bool, correcting: bool) -> None:
     """A fragment, so that stepping through frames does not redraw the settings."""
+    options: dict[str, Any] = {"labels": ["Earlier run" * stale], "marks": episode_marks(shown)} if shown else {}
+    if correcting:
+        correcting_player(shown, **options)
+        return
     if shown:
-        player(shown, labels=["Earlier run" if stale else ""], marks=episode_marks(shown))
+        player(shown, **options)
         return
 
     def drawn(frame: int, box: Box) -> None:
