@@ -212,6 +212,7 @@ def test_a_link_restores_everything_and_follows_from_page_to_page(app):
         "fork": "10,until:20,particles:30",
         "frame": "17",
         "overlays": "box,zoom",
+        "v": "2",
     }
     app.open(**link).wait_for_run().wait_for_frame(17)
     assert app.page.locator(".tl-chip[aria-pressed=true]").all_inner_texts() == ["Box", "Zoom"]

@@ -67,7 +67,7 @@ def test_a_proxy_is_made_in_the_background_with_every_frame():
         time.sleep(0.05)
     copy = tracking.open_sequence(path)
     assert len(copy) == 17
-    assert np.argmin([np.abs(frame.astype(int) - copy[9]).mean() for frame in sequence]) == 9
+    assert np.argmin([np.abs(frame.astype(int) - copy[9][:180]).mean() for frame in sequence]) == 9
 
 
 def widgets_of(values):

@@ -12,7 +12,8 @@ from tracking.exports import Overlays, boxes_text, export_frame
 from tracking.exports.stored import StoredExport
 from tracking.figures.shapes import Layer, Mark
 from tracking.runs import Run, jobs
-from tracking.runs.sharing import python_lines, read_recipe_file, recipe_file
+from tracking.runs.script import python_lines
+from tracking.runs.sharing import read_recipe_file, recipe_file
 from tracking.sequences.writers import Layout
 from tracking.ui import state
 from tracking.ui.notices import plain, problems
@@ -150,7 +151,7 @@ def _recipe(run: Run) -> None:
     text, name = recipe_file(run.recipe), _file_name([run], ".recipe.json")
     st.download_button("Download the recipe", text, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
     st.caption("Or repeat it in Python:")
-    st.code(python_lines(run.recipe), wrap_lines=True)
+    st.code(python_lines(run.recipe, run.sequence), wrap_lines=True)
 
 
 def _one_of(runs: list[Run]) -> Run:

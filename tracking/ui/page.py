@@ -72,8 +72,9 @@ def pending_job() -> Job | None:
 def cancel(job: Job) -> None:
     """Stop a job. The list of runs says so of a run."""
     job.cancel(visitor())
-    if isinstance(job.key, Recipe):
-        state.remember(job.key, "cancelled")
+    match job.key:
+        case (Recipe() as recipe, _) if run_job(recipe) is job:
+            state.remember(recipe, "cancelled")
 
 
 def run_progress(job: Job) -> None:

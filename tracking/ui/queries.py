@@ -9,6 +9,7 @@ from tracking.errors import InputError
 from tracking.figures.player import OVERLAYS
 from tracking.geometry import Box, start_box
 from tracking.runs import History, Intervention, Recipe
+from tracking.runs.stored import renamed
 from tracking.sequences import Library, Sequence
 from tracking.sequences.scenes import DEMOS
 from tracking.trackers.parameters import Value
@@ -40,11 +41,7 @@ def write_link(view: View, rename: Callable[[str], str] = str) -> str:
         pairs.append(("runs", SEPARATOR.join(_encoded(_recipe_pairs(run, rename)) for run in view.runs)))
     if view.clips:
         pairs.append(("on", SEPARATOR.join(rename(clip.id) for clip in view.clips)))
-    pairs += view.options.items()
-    # The version tells source numbers from those of 0.1.0, and an empty view from a click on the top bar.
-    if not pairs or any(recipe and recipe.sequence.start for recipe in (view.settings, *view.runs)):
-        pairs.append(("v", "2"))
-    return _encoded(pairs)
+    return _encoded([*pairs, *view.options.items(), ("v", "2")])
 
 
 def read_link(query: Query | str, page: str, library: Library, history: History) -> tuple[View, list[str]]:
@@ -54,8 +51,8 @@ def read_link(query: Query | str, page: str, library: Library, history: History)
     """
     query = parse_qs(query, keep_blank_values=True) if isinstance(query, str) else query
     values = _last_values(query)
-    # Release 0.1.0 counted from the start of the range. Every link that it wrote has overlays, and none has a version.
-    reader = _Reader(library, history, from_range="overlays" in values and "v" not in values)
+    # Every link that release 0.1.0 wrote has overlays, and none has a version.
+    reader = _Reader(library, history, first_format="overlays" in values and "v" not in values)
     runs = [reader.view(parse_qs(link)) for link in _items(values.get("runs", ""))]
     clips = [clip for source in _items(values.get("on", "")) if (clip := reader.clip(source)) is not None]
     view = View()
@@ -88,7 +85,8 @@ class _Reader:
 
     library: Library
     history: History
-    from_range: bool
+    first_format: bool
+    """The link counts frames from the start of its range, and may have parameters' earlier names."""
     problems: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -132,7 +130,7 @@ class _Reader:
         entry, preset, seed = view.settings.entry, view.settings.preset, 0
         with self.part():
             seed = _whole(values.get("seed", "0"), "seed", 0, LARGEST_SEED)
-        changes: dict[str, str] = {}
+        changes: dict[str, Value] = {}
         with self.part():
             named = lookup(values.get("tracker", entry.name))
             if named.name not in entries():
@@ -141,17 +139,20 @@ class _Reader:
             with self.part():
                 entry.parameters(values.get("preset", preset))
                 preset = values.get("preset", preset)
-            for name, text in values.items():
+            given = {name.removeprefix(SET): text for name, text in values.items() if name.startswith(SET)}
+            for name, value in self._named(entry.name, given).items():
                 with self.part():
-                    if name.startswith(SET):
-                        entry.parameters(preset).changed(**changes, **{name.removeprefix(SET): text})
-                        changes[name.removeprefix(SET)] = text
-                    elif name in entry.parameters_type.declarations() and name not in NAMES:
-                        raise InputError(f"To set {name}, write {SET}{name}.")
+                    entry.parameters(preset).changed(**changes, **{name: value})
+                    changes[name] = value
+            for name in sorted(values.keys() & entry.parameters_type.declarations().keys() - {*NAMES}):
+                self.problems.append(f"To set {name}, write {SET}{name}.")
         return view.using(entry.name, preset, seed, changes)
 
+    def _named(self, tracker: str, values: Mapping[str, str]) -> Mapping[str, Value]:
+        return renamed(tracker, values) if self.first_format else values
+
     def _index(self, text: str, name: str, sequence: Sequence, last: int) -> int:
-        first = 0 if self.from_range else sequence.start
+        first = 0 if self.first_format else sequence.start
         return _whole(text, name, first, first + last) - first
 
     def _forked(self, recipe: Recipe | None, text: str, sequence: Sequence) -> Recipe:
@@ -165,7 +166,11 @@ class _Reader:
             self._index(details.pop("until"), "fork's until", sequence, LARGEST_SEED) if "until" in details else None
         )
         return recipe.forked(
-            self._index(frame, "fork's frame", sequence, len(sequence) - 1), box, until, seed, **details
+            self._index(frame, "fork's frame", sequence, len(sequence) - 1),
+            box,
+            until,
+            seed,
+            **self._named(recipe.tracker, details),
         )
 
     def _imported(self, key: str, sequence: Sequence) -> Recipe:

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from tracking.runs import cache
+from tracking.runs import cache, clear_cache
 from tracking.sequences.base import SCENE_PREFIXES
 from tracking.trackers.registry import entries
 from tracking.ui import state
@@ -39,7 +39,7 @@ def header_tools() -> None:
             _share()
     else:
         st.session_state.pop("agreed-to-share", None)
-    st.button("Present", icon=":material/co_present:", type="tertiary", on_click=_present, args=(True,))
+    st.button("Present", key="present", icon=":material/co_present:", type="tertiary", on_click=_present, args=(True,))
     more = st.popover("Help", icon=":material/help:", type="tertiary", key="help", on_change="rerun")
     if more.open:
         with more, st.container(width=400), problems():
@@ -85,7 +85,7 @@ def _share() -> None:
 
 def _storage() -> None:
     if is_host() and st.session_state.get("clear-cache"):
-        cache.clear()
+        clear_cache()
     st.markdown(f"**Cache:** {cache.size() / 1e6:,.0f} MB of at most {cache.limit() / 1e6:,.0f} MB")
     if is_host():
         st.button("Clear", key="clear-cache", icon=":material/delete_sweep:")
