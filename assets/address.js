@@ -9,10 +9,14 @@ if (!history.tracklens) {
   };
   // Streamlit takes a jump between two entries of one page for a plain rerun.
   addEventListener("popstate", () => location.pathname === history.tracklens.path && location.reload());
+  // Streamlit sends the changes of one moment under the first one's fragment. Sent by a player inside a fragment, the
+  // frame of a press would keep the pressed control from rerunning the page. This component is in none.
+  addEventListener("tl-playback", ({ detail }) => history.tracklens.report("playback", detail));
 }
 
-export default function ({ data: { edition, query, path, session, player, plotly } }) {
+export default function ({ data: { edition, query, path, session, player, plotly }, setStateValue }) {
   const known = history.tracklens;
+  known.report = setStateValue;
   if (!known.session) import(new URL(player, location.origin)).then((module) => module.preloadPlotly(plotly));
   // After a long sleep or a restart, Streamlit starts a new session from the link that the tab first opened.
   if ((known.session ??= session) !== session) return location.reload();

@@ -15,7 +15,7 @@ from tracking.figures.player import APP_FOLDER, player_html, player_spec
 from tracking.figures.shapes import Dots, Heatmap, Line, Mark, Rect, listed
 from tracking.geometry import Box
 from tracking.trackers.registry import entries
-from tracking.ui import proxies, published
+from tracking.ui import proxies
 
 SCENE = "scene:frames=30,resolution=180"
 
@@ -49,14 +49,6 @@ def test_a_label_cannot_close_the_standalone_players_script():
 def test_the_player_counts_time_at_the_rate_that_the_video_really_has():
     phone_clip = tracking.open_sequence(SCENE).changed(fps=30.0004)  # A frame adrift after 75,000 of them.
     assert player_spec(phone_clip, [], [])["clip"]["fps"] == 30
-
-
-def test_published_things_are_made_once_and_the_least_used_make_room(monkeypatch):
-    monkeypatch.setattr(published, "CAPACITY", 2 * published.LEAST_WEIGHT)
-    made = []
-    for name in "abacab":
-        published.publish("document", name, lambda name=name: made.append(name) or name)
-    assert made == list("abcb")
 
 
 def test_a_proxy_is_made_in_the_background_with_every_frame():

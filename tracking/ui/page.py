@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tracking.analysis import sweeps
+from tracking.analysis import results
 from tracking.runs import Recipe, Remembered, Run, run_job, start_run
 from tracking.runs.jobs import Job
 from tracking.trackers.registry import entries
@@ -163,4 +163,4 @@ def open_remembered(item: Remembered) -> None:
 
 def distinct(titles: dict[str, str]) -> dict[str, str]:
     """A select box tells its options apart by their text."""
-    return dict(zip(titles, sweeps.distinct(titles.values()), strict=True))
+    return dict(zip(titles, results.distinct(titles.values()), strict=True))

@@ -44,7 +44,13 @@ def _address(path: str) -> None:
     tab.edition += 1
     data = {"query": query, "path": path, "session": tab.session, "edition": tab.edition}
     data |= {name: script_address(f"{name}.js") for name in ("player", "plotly")}
-    st.components.v2.component("tracklens_address", js=_asset("address.js"))(key="address", data=data)
+    component = st.components.v2.component("tracklens_address", js=_asset("address.js"))
+    component(key="address", data=data, on_playback_change=_played)
+
+
+def _played() -> None:
+    if event := st.session_state["address"].get("playback"):
+        state.player_moved(event["cue"], event["frame"], event["overlays"])
 
 
 def _warnings(warnings: list[str]) -> None:
