@@ -13,7 +13,8 @@ PLAYERS = """() => [...document.querySelectorAll('.tl-player')].filter((node) =>
         runs: runs.map((run) => [run.label, run.boxes]), layers: spec.layers.map((layer) => layer.label),
     }))"""
 CHOICES = """(main) => [
-    ...[...main.querySelectorAll('[aria-selected=true], [aria-checked=true], h1, h2, h3, h4')].map((node) => node.innerText),
+    ...[...main.querySelectorAll('[aria-selected=true], [aria-checked=true], h1, h2, h3, h4')].map(
+        (node) => node.innerText),
     ...[...main.querySelectorAll('input:not([type=file])')].map((node) => node.value),
 ]"""
 
