@@ -5,6 +5,7 @@ from .analysis.paths.path import annotate as annotate
 from .analysis.sweeps import benchmark as benchmark
 from .analysis.sweeps import sweep as sweep
 from .errors import InputError as InputError
+from .exports.charts import save_chart as save_chart
 from .exports.layouts import save_results as save_results
 from .geometry import Box as Box
 from .runs import Run as Run

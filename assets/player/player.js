@@ -14,12 +14,14 @@ const preferences = { speed: 1, loop: true, opacity: 0.65 }; // They outlast a c
 let focused = null;
 let tabbing = false;
 
-/** The page does not hear of playback, so it is told the frame before any of its controls acts. */
+/** The page does not hear of playback, so it is told the frame before any of its controls acts.
+ * The report goes through assets/address.js: the player's own would confine the control's rerun to its fragment. */
 function reportPlayback({ target }) {
   const { player } = cursor;
   if (!player?.footage.playing || player.node.contains(target)) return;
-  if (target.closest?.("[class*=st-key-pause-]")) player.pause();
-  else if (target.closest?.("button, a, label, [role=tab]")) player.send("cursor");
+  if (target.closest?.("[class*=st-key-pause-]")) player.halt();
+  else if (!target.closest?.("button, a, label, [role=tab]")) return;
+  dispatchEvent(new CustomEvent("tl-playback", { detail: player.report(Math.max(player.footage.shown, 0)) }));
 }
 
 addEventListener(
@@ -224,10 +226,13 @@ export class Player {
     this.send("box", this.draft);
   }
 
-  send(name, detail = {}) {
-    const frame = name === "cursor" ? this.footage.wanted : this.footage.shown;
+  report(frame) {
     const overlays = Object.keys(this.overlays).filter((overlay) => this.overlays[overlay]);
-    this.listener(name, { frame, overlays, cue: this.spec.cue, serial: Date.now(), ...detail });
+    return { frame, overlays, cue: this.spec.cue, serial: Date.now() };
+  }
+
+  send(name, detail = {}) {
+    this.listener(name, { ...this.report(name === "cursor" ? this.footage.wanted : this.footage.shown), ...detail });
   }
 
   set(options) {
@@ -249,6 +254,12 @@ export class Player {
   togglePlay() {
     if (this.footage.playing) return this.pause();
     this.footage.play();
+    this.#refresh();
+  }
+
+  /** Pause without telling the listener. */
+  halt() {
+    this.footage.pause();
     this.#refresh();
   }
 
