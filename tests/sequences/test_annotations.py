@@ -61,7 +61,7 @@ def test_empty_boxes_are_absent_and_keep_their_row(absent, header):
     assert_boxes(parse(f"{header}{absent}\n1,2,3,4\n{absent}\n1,2,3,4\n"), [NONE, [1, 2, 3, 4]] * 2)
 
 
-def test_frames_that_a_table_skips_or_flags_are_absent():
+def test_frames_that_a_table_skips_or_flags_have_no_box():
     assert_boxes(parse("frame,x,y,w,h,absent\n0,1,2,3,4,0\n2,1,2,3,4,0\n3,1,2,3,4,1"), [[1, 2, 3, 4], NONE] * 2)
 
 
@@ -129,6 +129,13 @@ def test_any_text_gives_boxes_or_a_message(text):
 )
 def test_each_format_has_its_origin(name, text, box):
     assert_boxes(parse(text, name), [box])
+
+
+def test_without_a_clip_a_late_frame_number_is_asked_about(tmp_path):
+    (tmp_path / "a.csv").write_text("frame,x,y,w,h\n2,1,2,3,4")
+    with pytest.raises(InputError, match="start at 2"):
+        read_boxes(tmp_path / "a.csv")
+    assert_boxes(read_boxes(tmp_path / "a.csv", first_frame=1), [NONE, [1, 2, 3, 4]])
 
 
 def test_the_origin_can_be_overridden(tmp_path):
@@ -225,6 +232,7 @@ def test_got10ks_test_layout_gives_the_start_box_alone(tmp_path):
     write_images(tmp_path, FRAMES, pattern="{:08d}.jpg")
     (tmp_path / "groundtruth.txt").write_text("5.0000,22.0000,21.0000,21.0000\n")
     assert_boxes(open_sequence(tmp_path).truth, [BOXES[0], *[NONE] * 11])
+    assert open_sequence(tmp_path).labelled.sum() == 1
 
 
 def test_a_result_file_beside_a_video_is_not_taken_for_its_truth(tmp_path):

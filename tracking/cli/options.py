@@ -1,7 +1,6 @@
 """Options and output that several commands share."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -12,9 +11,6 @@ from typing import TYPE_CHECKING, Any
 from tracking.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from tracking.analysis.sweeps import Plan
     from tracking.sequences import Sequence
     from tracking.sequences.sources import Clip
 
@@ -27,32 +23,18 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--target", help="which object, where the ground truth has several")
     group.add_argument("--first-frame", type=int, metavar="N", help="the frame that the first row of truth belongs to")
     group.add_argument("--origin", type=int, choices=(0, 1), help="the first pixel's number in the ground truth")
-    group.add_argument("--columns", metavar="NAME,...", help="what a table's columns are, as in frame,_,x1,y1,x2,y2")
+    add_columns(group)
     group.add_argument("--frames", metavar="START:STOP", help="only these frames of the clip, from 0, STOP left out")
+
+
+def add_columns(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--columns", metavar="NAME,...", help="what a table's columns are, as in frame,_,x1,y1,x2,y2")
 
 
 def add_tracker(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tracker", default="mkb", metavar="NAME", help="see `tracklens trackers` (default: mkb)")
     parser.add_argument("--preset", default="tuned", metavar="NAME", help="tuned or paper (default: tuned)")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter")
-
-
-def add_batch(parser: argparse.ArgumentParser, jitter: float, out: str | None = None) -> None:
-    group = parser.add_argument_group("repeats and output")
-    group.add_argument("--seeds", type=int, default=3, metavar="N", help="repeats of each setting (default: 3)")
-    group.add_argument(
-        "--jitter",
-        type=float,
-        default=jitter,
-        metavar="SHARE",
-        help=f"how far a repeat moves the start box, as a share of its size (default: {jitter:g})",
-    )
-    group.add_argument("--workers", type=int, metavar="N", help="processes to use (default: all cores)")
-    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    default = f" (default: {out})" if out else ""
-    group.add_argument("--out", type=Path, default=out, metavar="FILE", help=f"save a CSV row for each run{default}")
-    group.add_argument("--results", type=Path, metavar="FOLDER", help="save every run's boxes")
-    group.add_argument("--layout", choices=("otb", "got10k", "csv"), default="otb", help="of --results (default: otb)")
 
 
 def add_only(parser: argparse.ArgumentParser, default: str = "all") -> None:
@@ -149,35 +131,6 @@ def changes(arguments: argparse.Namespace) -> dict[str, str]:
     return dict(map(read_assignment, arguments.set))
 
 
-def check_output(path: Path | None, sources: list[str], truth: object = None) -> None:
-    """Refuse, before any work, a file that cannot be written or that is one of the inputs."""
-    from tracking.sequences.truth import truth_files
-
-    if path is None:
-        return
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give a file's name.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"{path} cannot be written, because {folder} is not a folder that you may write to.")
-    if not path.exists():
-        return
-    found = (file.path for source in sources for clip in _clips(source) for file in truth_files(clip))
-    if any(Path(str(each)).resolve() == path.resolve() for each in (*sources, truth, *found)):
-        raise InputError(f"{path} is one of the inputs. Save under another name.")
-
-
-def save(path: Path, text: str) -> None:
-    from tracking.storage import atomic
-
-    if path.exists() and not path.is_file():  # A pipe, or standard output.
-        path.write_text(text, "utf-8")
-        return
-    with atomic(path.resolve()) as draft:
-        draft.write_text(text, "utf-8")
-    print(f"Saved {path}", file=sys.stderr)
-
-
 @contextmanager
 def progress_bar(description: str, unit: str) -> Iterator[Callable[..., None]]:
     """A `progress(done, total)` that draws on standard error from its first call on."""
@@ -197,30 +150,3 @@ def progress_bar(description: str, unit: str) -> Iterator[Callable[..., None]]:
     finally:
         for bar in bars:
             bar.close()
-
-
-def execute(plan: "Plan", arguments: argparse.Namespace) -> "pd.DataFrame":
-    """Run a sweep with a progress bar, and save what the options ask for."""
-    from tracking.analysis.sweeps import failures
-    from tracking.exports.layouts import save_results, table_csv
-    from tracking.runs import run_recipe
-
-    check_output(arguments.out, arguments.sources, getattr(arguments, "truth", None))
-    with progress_bar("Tracking", "runs") as progress:
-        progress(0, len(plan.recipes))
-        table = plan.run(arguments.workers, arguments.scheduler, progress)
-    for failure in failures(table):
-        print(failure, file=sys.stderr)
-    if arguments.out:
-        save(arguments.out, table_csv(table))
-    if arguments.results:
-        recipes = (recipe for recipe, error in zip(plan.recipes, table["error"], strict=True) if not error)
-        save_results((run_recipe(recipe, sparse=True) for recipe in recipes), arguments.results, arguments.layout)
-        print(f"Saved {arguments.results}", file=sys.stderr)
-    return table
-
-
-def show(table: "pd.DataFrame", index: bool = False) -> None:
-    from tracking.analysis.papers import printed
-
-    print(printed(table).rename_axis(index=None).to_string(index=index), end="\n\n")

@@ -9,7 +9,6 @@ from .library import Target as Target
 from .opening import find_sequences as find_sequences
 from .opening import is_input as is_input
 from .opening import open_sequence as open_sequence
-from .opening import parse_boxes as parse_boxes
 from .opening import read_boxes as read_boxes
 from .opening import read_result as read_result
 from .reader import Reader as Reader

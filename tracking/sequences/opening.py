@@ -194,8 +194,3 @@ def _first_frame(name: str, found: AnnotatedObject) -> int:
             "Say which frame the first row belongs to, with first_frame=."
         )
     return found.first or 0
-
-
-def parse_boxes(name: str, data: bytes) -> Boxes:
-    found = choose(name, objects_from(name, parse_rows(name, data), None), None)
-    return found.laid(0, found.length)[0]

@@ -11,7 +11,6 @@ from tracking.sequences.annotations.picture import stem_of
 from tracking.sequences.base import Sequence
 from tracking.sequences.datasets import FLAG_FILES, with_side_files
 from tracking.sequences.files import File
-from tracking.sequences.layouts import TRUTH_SUFFIXES as TRUTH_SUFFIXES
 from tracking.sequences.layouts import truth_files as truth_files
 
 OTB_FIRST_FRAMES = {

@@ -101,6 +101,6 @@ def _sign_of_corners(boxes: Boxes, other: Boxes, picture: Picture | None) -> str
         return ""
     if picture and (_share_inside(boxes, picture) < 0.9).mean() > 0.1 and _share_inside(other, picture).mean() > 0.95:
         return "leave the picture, but as two corners they fit it"
-    if len(boxes) >= 5 and other[:, 2:].var(axis=0).sum() < boxes[:, 2:].var(axis=0).sum() / 10 - 0.1:
-        return "grow just as they move, as two corners would"
+    if len(boxes) >= 5 and other[:, 2:].var(axis=0).sum() < boxes[:, 2:].var(axis=0).sum() / 2 - 0.1:
+        return "grow as they move, as two corners would"
     return ""

@@ -60,7 +60,8 @@ def column_picker(table: Table, whole: Sequence, columns: str | None, use: Calla
             )
         rows = table_rows(table, named)
         _preview(table.name, rows, whole, picture)
-        objects_from(table.name, rows, picture)
+        for note in objects_from(table.name, rows, picture)[0].notes:
+            st.warning(plain(note), icon=":material/warning:")
     except InputError as error:
         problem = error.doubt if isinstance(error, UnclearColumns) else str(error)
         st.warning(plain(problem), icon=":material/warning:")
