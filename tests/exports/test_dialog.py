@@ -8,8 +8,8 @@ from tracking.runs import jobs
 def page():
     import tracking
     from tracking.figures.shapes import Heatmap, Layer
-    from tracking.ui import library
     from tracking.ui.exports import downloads
+    from tracking.ui.visitors import library
 
     run = tracking.track(library().open("scene:frames=12,resolution=90"), "pf")
     white = Heatmap([[1]], tracking.Box(0, 0, 160, 90), ("#000000", "#FFFFFF"), 0, 1)

@@ -32,7 +32,7 @@ def go(
     page: str, subject: state.Subject | None = None, frame: int | None = None, play: bool = False, **options: object
 ) -> NoReturn:
     """Open another page on `subject`, by default the run on screen, with only these options. Callbacks can too."""
-    state.leave_for(page, subject, frame, play, st.session_state.pop("options-for-next", {}) | options)
+    state.leave_for(page, subject, frame, play, options)
     st.rerun()
 
 

@@ -170,7 +170,9 @@ def refresh() -> None:
     try:
         tab().view = view().reopened(library().open)
     except InputError:
-        _read(write_link(view()), view().page)
+        remains, problems = read_link(write_link(view()), view().page, library(), history())
+        tab().view, tab().cue = remains, Cue()
+        tab().warnings += problems
 
 
 def leave_for(page: str, subject: Subject | None, frame: int | None, play: bool, options: dict[str, object]) -> None:
@@ -282,82 +284,3 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
     for name in options.keys() & NAMES:
         raise ValueError(f"Links already use the name {name!r}.")
     return options
-
-
-# What follows is the interface that pages are leaving.
-
-_linked, _set_linked = linked, set_linked
-
-
-def linked(name: str, default: str = "") -> str:  # type: ignore[no-redef]
-    from urllib.parse import parse_qs
-
-    return parse_qs(write_link(view())).get(name, [default])[0] if name in ("runs", "on") else _linked(name, default)
-
-
-def set_linked(name: str, value: object, page: str = "") -> None:  # type: ignore[no-redef]
-    if page and page != view().page:
-        st.session_state.setdefault("options-for-next", {})[name] = value
-    elif name in ("runs", "on"):
-        read = read_link({name: [str(value or "")]}, "lessons", library(), history())[0]
-        update(**({"runs": read.runs} if name == "runs" else {"clips": read.clips}))
-    else:
-        _set_linked(name, value)
-
-
-class _Old:
-    def __getattr__(self, name: str) -> Any:
-        if name in ("cue", "play"):
-            return cue().token if name == "cue" else cue().play
-        if name in ("page", "frame", "overlays"):
-            return getattr(view(), name)
-        current_sequence()
-        if name == "wanted":
-            return not view().draft
-        return dict(view().settings.changes) if name == "changes" else getattr(view().settings, name)  # type: ignore[union-attr]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "play":
-            tab().cue = Cue(value, cue().token)
-        else:
-            tab().view = replace(view(), **({"draft": not value} if name == "wanted" else {name: value}))
-
-
-current_view, current_frame, current_run, refresh_sequence = _Old, frame, run, refresh
-
-
-def current_sequence() -> Sequence:
-    if view().sequence is None:
-        before = came_from()
-        show(_run_alone(before) if before and before.settings else read_link("", "track", library(), history())[0])
-    return sequence()
-
-
-def current_source() -> str:
-    return current_sequence().id
-
-
-def current_box() -> Any:
-    return view().box
-
-
-def current_recipe() -> Recipe | None:
-    return view().recipe
-
-
-def choose_sequence(source: str, box: Any = None) -> Sequence:
-    show(view().on(library().open(source), box or library().start_box(source)), 0)
-    return sequence()
-
-
-def set_box(box: Any) -> None:
-    show(replace(view().on(sequence(), box), frame=frame()))
-
-
-def choose_tracker(name: str, preset: str = "tuned", seed: int = 0, **changes: object) -> None:
-    current_sequence()
-    show(view().using(name, preset, seed, changes))
-
-
-def open_recipe(recipe: Recipe, source: str | None = None, frame: int | None = None) -> None:
-    show(replace(recipe, sequence=replace(recipe.sequence, id=source or recipe.sequence.id or current_source())), frame)
