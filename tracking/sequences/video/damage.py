@@ -8,7 +8,6 @@ import math
 import re
 import struct
 from bisect import bisect_left
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -43,10 +42,8 @@ def ends_early(listing: Listing, promised_frames: int, promised_seconds: float) 
     """Whether the header promises more than there is."""
     if listing.form == "avi":
         return (listing.packets[-1].dts or 0) + 2 < promised_frames
-    missing = promised_seconds - listing.end
-    return listing.form in ("mov", "matroska", "flv", "asf") and missing > max(
-        0.2, 2 * listing.end / len(listing.packets)
-    )
+    leeway = max(0.2, 2 * listing.end / len(listing.packets))
+    return listing.form in ("mov", "matroska", "flv", "asf") and promised_seconds - listing.end > leeway
 
 
 def breaks(file: File, listing: Listing) -> list[int]:
@@ -86,8 +83,9 @@ def restore_avi_clock(file: File, listing: Listing, promised_frames: int) -> lis
 
 
 def counted_by_headers(listing: Listing, order: list[int]) -> tuple[dict[int, int], list[int], bool]:
-    """MPEG-1 and 2 number their own frames. Gives the numbers, the packets before which some are surely lost, and
-    whether there is any other leap, which may only be an edit.
+    """The numbers that MPEG-1 and 2 give their own frames, and the packets before which some are surely lost.
+
+    Also whether the numbers leap at all, which may only be an edit.
     """
     packets = listing.packets
     counts = {number: packets[number].header.group + packets[number].header.place for number in order}
@@ -105,7 +103,7 @@ def renumbered(
     packets: list[Packet],
     order: list[int],
     clocks: list[dict[int, int]],
-    suspects: Iterable[int],
+    suspects: list[int],
     certain: list[int],
 ) -> tuple[list[int], list[str]]:
     """`order` with the packet before each lost frame in its place, and notes that name the damage.
@@ -113,6 +111,7 @@ def renumbered(
     Each of the `clocks` times the packets, and the first that makes sense around a damaged place is believed.
     """
     zones = _zones(order, sorted({*suspects, *certain}))
+    certain = sorted({*certain, *set(suspects).difference(order)})
     steady = [(times, step) for times in clocks if (step := _usual_step(order, times)) > 0] if zones else []
     result: list[int] = []
     notes, done = [], 0
@@ -122,6 +121,7 @@ def renumbered(
         result += order[done:first]
         start, done = len(result), last + 1
         result += laid or zone
+        limits.check(name, len(result) + len(order) - done, limits.FRAMES, "frames")
         lost = [start + at for at in range(1, len(laid)) if laid[at] == laid[at - 1]] if laid else []
         if lost:
             notes.append(_loss_note(name, lost, [packets[number].key for number in result + order[done:]]))

@@ -88,7 +88,6 @@ def _build(file: File) -> VideoIndex:
     elif partial or short:
         order = _before_the_last_gap(order, stamps)
     order, losses = damage.renumbered(file.name, packets, order, [counts, stamps], suspects, breaks)
-    limits.check(file.name, len(order), limits.FRAMES, "frames")
     if partial or short:
         notes.append(f"{file.name} is truncated, or its header is wrong. Its {len(order)} good frames are kept.")
     times, fps = _seconds(order, stamps, tick, rate)
