@@ -92,7 +92,7 @@ class Tiff:
 
     def _plane(self, page: Any, series: Any, place: int) -> NDArray[Any]:
         limits.check(f"A frame of {self._name}", page.nbytes, 16 * limits.PIXELS, "bytes")
-        if series is None or not series.is_truncated:
+        if series is None or not series.is_truncated or series.dataoffset is None:
             return (page if series is None else series[place]).asarray(maxworkers=1)
         # ImageJ gives a large stack one directory, and the planes follow each other.
         self._file.filehandle.seek(series.dataoffset + place * page.nbytes)

@@ -55,7 +55,8 @@ class Drawing:
         values = {name: record[name] for name in cls.__dataclass_fields__}
         for name in ("undo", "redo"):
             values[name] = tuple(Edit(keys_from(put), tuple(removed)) for put, removed in record[name])
-        return cls(**values | {"keys": keys_from(record["keys"])})
+        values["keys"] = keys_from(record["keys"])
+        return cls(**values)
 
     @classmethod
     def from_first_release(cls, record: Mapping[str, Any]) -> "Drawing":

@@ -119,7 +119,7 @@ def _download(name: str, remote: Remote, path: Path, progress: Callable[[float],
     try:
         pooch.retrieve(address, f"sha256:{remote.sha256}", path.name, path.parent, downloader=downloader)
     except requests.HTTPError as error:
-        raise InputError(f"{name} was not fetched: its source answered {error.response.status_code}.") from error
+        raise InputError(f"{name} was not fetched: its source answered {str(error).partition(' ')[0]}.") from error
     except requests.RequestException as error:
         raise InputError(f"{name} was not fetched: this server has no connection to its source.") from error
     except ValueError as error:

@@ -1,6 +1,7 @@
 """A decoded frame as 8-bit RGB for an ordinary screen. Matrices, primaries and curves have ITU-T H.273's codes."""
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from tracking.geometry import Frame
 
-Values = NDArray[np.float32]
+Values = NDArray[Any]
 
 PLAIN_MATRICES = {0, 1, 2, 4, 5, 6, 7, 9}
 """FFmpeg converts these itself."""
@@ -39,18 +40,18 @@ class Converter:
         """An array that the caller owns."""
         matrix, curve = int(frame.colorspace), int(frame.color_trc)
         if matrix in PLAIN_MATRICES and curve not in (PQ, HLG):
-            pixels = self._reformatter.reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
+            pixels: Values = self._reformatter.reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
             return pixels.copy() if frame.format.name == "rgb24" else pixels
         primaries = BT2020 if frame.color_primaries == BT2020 or matrix in (BT2020, 10, ICTCP) else BT709
         signal = self._signal(frame, matrix, primaries)
         if curve not in (PQ, HLG) and matrix != ICTCP:
-            return cv2.convertScaleAbs(signal, alpha=1 / 257)
+            return np.asarray(cv2.convertScaleAbs(signal, alpha=1 / 257), np.uint8)
         light = _to_light(curve)[signal]
         if matrix == ICTCP:
             light = cv2.transform(light, np.linalg.inv(RGB_TO_LMS))
         return _tone_mapped(light, curve, primaries)
 
-    def _signal(self, frame: VideoFrame, matrix: int, primaries: int) -> NDArray[np.uint16]:
+    def _signal(self, frame: VideoFrame, matrix: int, primaries: int) -> Values:
         """R'G'B', or L'M'S' for ICtCp, still under the frame's own curve."""
         if matrix in PLAIN_MATRICES:
             return self._reformatter.reformat(frame, *self._size, "rgb48le", threads=1).to_ndarray()
@@ -62,7 +63,7 @@ class Converter:
             )
         finally:
             frame.colorspace = matrix
-        planes = wide.to_ndarray(channel_last=True).astype(np.float32) / 65535 - np.float32([0, 0.5, 0.5])
+        planes = wide.to_ndarray(channel_last=True).astype(np.float32) / 65535 - np.array([0, 0.5, 0.5], np.float32)
         signal = _unmixed(planes, matrix, primaries, int(frame.color_trc))
         return (signal.clip(0, 1) * 65535).round().astype(np.uint16)
 
