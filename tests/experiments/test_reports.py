@@ -70,7 +70,7 @@ def test_one_command_gives_the_plots_and_a_table_that_compiles(data, tmp_path, m
     if not shutil.which("pdflatex"):
         pytest.skip("The rest needs pdflatex.")
     tables = "".join(rf"\input{{{name}.tex}}" for name in ("sequences", "attributes", "causes"))
-    document = (paper / "results.tex").read_text().replace(r"\noindent", tables)
+    document = (paper / "results.tex").read_text().replace(r"\centering", tables)
     (paper / "all.tex").write_text(document)
     subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"], cwd=paper, check=True)
 

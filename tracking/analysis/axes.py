@@ -55,7 +55,8 @@ def restored_tracker(text: str, values: Mapping[str, Value]) -> tuple[str, list[
         if tracker_values(text) == values:
             return text, []
     name, preset, _ = read_tracker(text)
-    today, changes, dropped = lookup(name).parameters(preset), {}, []
+    today, dropped = lookup(name).parameters(preset), []
+    changes: dict[str, Value] = {}
     for key, value in values.items():
         try:
             changes |= {key: value} if today.changed(**{key: value}) != today else {}

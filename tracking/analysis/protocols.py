@@ -72,7 +72,7 @@ def _lasot(run: Run) -> Scores:
     boxes, truth = boxes[present], truth[present]
     inside = (truth[:, :2] > -1).all(axis=1)
     shared = metrics.overlaps(boxes, truth) * inside
-    offsets = np.where(inside[:, None], centers(boxes) - centers(truth), 0)
+    offsets = (centers(boxes) - centers(truth)) * np.expand_dims(inside, 1)
     errors, normalised = (np.linalg.norm(each, axis=1)[:, None] for each in (offsets, offsets / truth[:, 2:]))
     success = (shared[:, None] > metrics.OVERLAP_THRESHOLDS).sum(axis=0) / count
     precision = (errors <= metrics.ERROR_THRESHOLDS).sum(axis=0) / count

@@ -82,9 +82,9 @@ def by_sequence(
     theirs, order = _published(table, measure, list(ours.index), list(published), rivals)
     cells = ours.join(theirs)[order]
     means = [(MEAN, pd.concat([_over_all(table, measure), theirs.mean(skipna=False)]))]
-    for names in dict.fromkeys(tuple(theirs[method].dropna().index) for method in theirs):
-        if 1 < len(names) < len(ours):
-            means.append((f"{MEAN} of the {len(names)} published", cells.loc[list(names)].mean(skipna=False)))
+    for some in dict.fromkeys(tuple(theirs[method].dropna().index) for method in theirs):
+        if 1 < len(some) < len(ours):
+            means.append((f"{MEAN} of the {len(some)} published", cells.loc[list(some)].mean(skipna=False)))
     estimated = set(table[column(table, "estimated", False) & (measure not in results.OWN_MEASURES)]["sequence"])
     names = [f"{name}{' (estimate)' * (name in estimated)}" for name in cells.index]
     cells = pd.concat([cells, pd.DataFrame([row for _, row in means])])[order]

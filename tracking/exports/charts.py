@@ -98,7 +98,7 @@ def _legend(axes: "Axes", figure: "go.Figure", handles: list[Any]) -> None:
     ]
     named.sort(key=lambda pair: pair[0].legendrank or 0)
     if named:
-        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(named) > LEGEND_INSIDE else {}
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if named[LEGEND_INSIDE:] else {}
         names = [_text(trace.name) for trace, _ in named]
         title = _text(figure.layout.legend.title.text) or None
         axes.legend([handle for _, handle in named], names, title=title, fontsize=8, title_fontsize=8, **beside)

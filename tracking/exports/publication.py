@@ -24,7 +24,7 @@ def publication_files(charts: "dict[str, go.Figure]", sheets: Iterable[Sheet]) -
         r"\usepackage{graphicx}",
         r"\begin{document}",
         rf"\input{{{sheets[0].name}.tex}}",
-        r"\noindent",
+        r"\centering",
         *(rf"\includegraphics[width=0.49\linewidth]{{{name}.pdf}}" for name in charts),
         r"\end{document}",
         "",

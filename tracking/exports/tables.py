@@ -55,7 +55,7 @@ def latex_text(text: str) -> str:
     """ASCII that any LaTeX sets. A character that plain LaTeX has no glyph for becomes its number."""
 
     def escaped(character: str) -> str:
-        letter, *accents = unicodedata.normalize("NFD", character)
+        letter, *accents = list(unicodedata.normalize("NFD", character))
         if character in _LATEX or (character.isascii() and character.isprintable()):
             return _LATEX.get(character, character)
         if letter.isascii() and letter.isalpha() and all(accent in _ACCENTS for accent in accents):

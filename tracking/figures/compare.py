@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from tracking.analysis import comparison, metrics
 from tracking.figures import style
-from tracking.figures.curves import precision_plot, success_plot  # noqa: F401
 from tracking.runs import Run
 
 

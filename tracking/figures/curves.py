@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from tracking.figures.sweep import sweep_figure
 from tracking.runs import Run
 from tracking.trackers.entry import IMPORTED
 
-Results = Iterable[Run] | pd.DataFrame
+Results: TypeAlias = Iterable[Run] | pd.DataFrame
 """Runs, or the table of a benchmark or a sweep."""
 DASHES = ("solid", "dash", "dot", "dashdot")
 HEIGHT = 320

@@ -75,7 +75,7 @@ def check_clips(clips: list[Sequence]) -> None:
 
 def _offered(clips: list[Sequence]) -> dict[str, str]:
     """The library's clips. One with several files of ground truth, or one in use, is offered by its targets."""
-    titles = {}
+    titles: dict[str, str] = {}
     in_use = {SequenceId.parse(clip.id).base for clip in clips}
     for entry in library().entries():
         targets = []
