@@ -79,6 +79,11 @@ def test_a_stored_recipe_keeps_its_values_and_says_what_is_gone(clip, plugin):
         assert run_recipe(read).parameters_at(0).reach == 5
 
 
+def test_an_amount_of_zero_turns_off_what_is_now_a_switch(clip):
+    recipe = Recipe.of(clip, "pf").restored({"learning": 0.0, "particles": -1})
+    assert (recipe.changes, recipe.dropped) == ((("learning", False),), {"particles": -1})
+
+
 def test_the_first_recipe_file_format_still_opens():
     recipe, source = read_recipe_file((FROZEN / "recipe.json").read_bytes(), tracking.open_sequence)
     assert (recipe, source) == (forked(tracking.open_sequence(SCENE)), SCENE)

@@ -262,11 +262,7 @@ class Recipe:
         """The reverse of `to_json`, also for format 1. `data` can name any path, so give an upload its `sequence`."""
         tracker, preset, changes, imported = data["tracker"], data["preset"], data["changes"], data.get("imported")
         forks = tuple(map(Intervention.from_json, data["interventions"]))
-        if "values" in data:
-            values = data["values"] | changes
-        else:
-            values, changes = stored.first_values(tracker, preset, changes), stored.renamed(tracker, changes)
-            forks = tuple(replace(f, changes=tuple(stored.renamed(tracker, dict(f.changes)).items())) for f in forks)
+        values = data["values"] | changes if "values" in data else stored.first_values(tracker, preset, changes)
         recipe = cls(
             sequence or SequenceRef.from_json(data["sequence"]),
             Box(*data["box"]),

@@ -11,28 +11,21 @@ from tracking.trackers.parameters import Parameters, Value
 
 FIRST_VERSION = "0.1.0"
 """It wrote format 1, which holds only a preset's name and the differences from it."""
-RENAMED: Mapping[str, Mapping[str, str]] = {}
-"""For each tracker, today's names of format 1's parameters."""
 
 
 def first_values(tracker: str, preset: str, changes: Mapping[str, Value]) -> dict[str, Value]:
-    """Every value of a recipe of format 1, under today's names. A user's own tracker has only its changes."""
+    """Every value of a recipe of format 1. A user's own tracker has only its changes."""
     known = _first_trackers().get(tracker, {})
     presets = _first_trackers().get(known.get("variant_of"), known)
-    return renamed(tracker, {**presets.get(preset, {}), **known.get("overrides", {}), **changes})
-
-
-def renamed(tracker: str, values: Mapping[str, Value]) -> dict[str, Value]:
-    names = RENAMED.get(_first_trackers().get(tracker, {}).get("variant_of", tracker), {})
-    return {names.get(name, name): value for name, value in values.items()}
+    return {**presets.get(preset, {}), **known.get("overrides", {}), **changes}
 
 
 def sifted(parameters: Parameters, values: Mapping[str, Value]) -> tuple[dict[str, Value], dict[str, Value]]:
-    """The values that these parameters still take, and the others."""
+    """The values that these parameters still take, and the others. An amount of 0 leaves a switch off."""
     declarations, kept, dropped = parameters.declarations(), {}, {}
     for name, value in values.items():
         try:
-            kept[name] = declarations[name].read(value)
+            kept[name] = declarations[name].read(0 if value == 0 else value)
         except (KeyError, InputError):
             dropped[name] = value
     return kept, dropped
