@@ -5,6 +5,7 @@ The folder holds a folder for each clip, and `clips.tsv`, whose `use` column say
 
 import argparse
 import csv
+import math
 import runpy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -42,10 +43,14 @@ class Clips:
     """Each clip's group. Every third `tune` clip is kept out of the tuning."""
 
     @classmethod
-    def read(cls, folder: Path, wanted: Iterable[str]) -> "Clips":
-        groups = {row["name"]: row["use"] for row in _rows(folder / "clips.tsv")}
+    def read(cls, folder: Path, wanted: Iterable[str], longest: float = math.inf) -> "Clips":
+        rows = _rows(folder / "clips.tsv")
+        groups, short = (
+            {row["name"]: row["use"] for row in rows},
+            {r["name"] for r in rows if int(r["frames"]) <= longest},
+        )
         groups |= dict.fromkeys([name for name, use in groups.items() if use == "tune"][2::3], "kept-out")
-        return cls(folder, {name: group for name, group in groups.items() if group in wanted})
+        return cls(folder, {name: group for name, group in groups.items() if group in wanted and name in short})
 
     def run(self, clip: str, tracker: str, preset: str) -> Run:
         return tracking.track(self.folder / clip, tracker, preset=preset)
@@ -140,10 +145,11 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--groups", nargs="+", default=["tune", "kept-out", "check"])
     parser.add_argument("--trackers", nargs="+", default=[":".join(each) for each in SETTINGS], metavar="NAME:PRESET")
+    parser.add_argument("--longest", type=int, default=math.inf, help="leave out clips of more frames")
     parser.add_argument("--out", type=Path, default=Path("strips"))
     options = parser.parse_args()
     runpy.run_path(str(HERE.parent / "examples" / "correlation_filter.py"))
-    clips = Clips.read(options.data, options.groups)
+    clips = Clips.read(options.data, options.groups, options.longest)
     settings = [(name, preset) for name, _, preset in (each.partition(":") for each in options.trackers)]
     if options.measure == "strips":
         runs = clips.runs(settings)

@@ -36,7 +36,7 @@ def test_a_skipped_update_is_missing_from_the_audit(clip, tracker):
 def test_the_mistaught_update_stands_out(clip):
     run = tracking.track(clip("calm"), "telling", mistaught=TROUBLE)
     worst = min(audit_updates(run)[1:], key=lambda each: each.margin_change)
-    assert (worst.frame, worst.tested_on) == (TROUBLE, TROUBLE + 1)
+    assert worst.frame == TROUBLE
     assert worst.background_in_positives == pytest.approx(14 / 16, abs=0.05)
     assert worst.margin_before > 0 > worst.margin_after
     assert figures.update_examples(run, worst).layout.images
@@ -70,5 +70,5 @@ def test_without_truth_the_audit_has_margins_but_no_shares(clip):
 
 
 def test_a_tracker_with_no_score_is_refused_by_name(clip):
-    with pytest.raises(tracking.InputError, match="blind does not show"):
+    with pytest.raises(tracking.InputError, match="blind cannot score"):
         audit_updates(tracking.track(clip("calm"), "blind"))

@@ -91,24 +91,25 @@ def test_a_cause_that_may_lie_on_unlabelled_frames_is_hedged(clip):
     assert "14 frames before it have no true box" in episode.explanation
 
 
-def test_a_broken_score_leaves_the_boxes_to_speak(clip):
-    class Broken(Scoring):
-        def score(self, frame, boxes):
-            return [0.0]
+class Broken(Scoring):
+    def score(self, frame, boxes):
+        return [0.0]
 
+
+def test_a_broken_score_leaves_the_boxes_to_speak(clip):
     registry.register("broken", Broken)
     episode = pictured(tracking.track(clip("leap"), "broken"))
     assert episode.cause is Cause.LEAP
     assert "one finite number for each" in episode.explanation
 
 
-@pytest.mark.parametrize("tracker", ["mkb", "wmil"])
+@pytest.mark.parametrize("tracker", ["mkb", "wmil", "pf"])
 def test_the_built_in_trackers_use_the_same_door(clip, tracker):
     truth = clip("calm").truth.copy()
     truth[TROUBLE:, 0] -= 48
     episode = pictured(tracking.track(clip("calm").with_truth(truth).trim(10, 30), tracker))
     assert len(episode.evidence.particles) > 10
-    assert (episode.evidence.duel is not None) == registry.lookup(tracker).load().scores()
+    assert episode.evidence.duel.lead < 0
 
 
 @pytest.mark.parametrize("frames", [1, 2])

@@ -31,10 +31,11 @@ def test_all_advice_names_causes_and_parameters_that_can_change_mid_run():
             assert not any(entry.parameters_type.declarations()[name].fixed for name in advice.settings)
 
 
-def test_advice_for_the_cause_comes_first_and_else_every_parameter_is_turned(clip):
-    class Advised(Scoring):
-        advice = (Advice("Look further", ("never sampled",), {"reach": Times(20)}), Advice("No", ("size",), {}))
+class Advised(Scoring):
+    advice = (Advice("Look further", ("never sampled",), {"reach": Times(20)}), Advice("No", ("size",), {"rate": 0}))
 
+
+def test_advice_for_the_cause_comes_first_and_else_every_parameter_is_turned(clip):
     def titles(tracker, **options):
         run = tracking.track(clip("leap"), tracker)
         return [remedy.title for remedy in remedies_for(run, run.drifts()[0], **options)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from tracking.analysis.drift.diagnosis import find_episodes
 from tracking.analysis.drift.examples import Learned, learned_by
-from tracking.analysis.drift.scoring import AROUND, can_score, fits, lead, shifted, trackers
+from tracking.analysis.drift.scoring import AROUND, fits, lead, shifted, trackers, why_unscored
 from tracking.analysis.drift.spans import GOOD, OFF, has_truth, true_boxes
 from tracking.analysis.drift.stored import stored
 from tracking.analysis.metrics import visible
@@ -48,8 +48,8 @@ class Update:
 
 def audit_updates(run: Run, progress: Callable[[int, int], object] | None = None) -> list[Update]:
     """Every update of the run's model."""
-    if not can_score(run):
-        raise InputError(f"{run.recipe.entry.title} does not show how it scores a box, so it cannot be audited.")
+    if reason := why_unscored(run):
+        raise InputError(f"{reason}, so its updates cannot be audited.")
     return stored("update-audits", run, lambda: _with_blame(run, _audit(run, progress)))
 
 

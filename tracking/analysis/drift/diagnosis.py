@@ -38,13 +38,8 @@ def diagnose(run: Run, span: Span) -> Episode:
         models, trouble = None if frame is None else Models(paths, frame), ""
     except InputError as error:
         models, trouble = None, f"This rests on the boxes alone. {error}"
-    alternative = sequel = None
-    if hidden and hidden.clear:
-        finding, sequel = hidden, models and models.learned_cover()
-    elif other := paths.size() or (models and _by_replay(paths, models)) or paths.leap() or paths.slide():
-        finding, alternative = other, hidden
-    else:
-        finding = hidden or _unclear(paths)
+    finding, alternative = _weigh(paths, models, hidden)
+    sequel = models.learned_cover() if models and hidden and hidden.clear else None
     if paths.unlabelled >= STEADY and not paths.absence():
         gap = f"The {counted(paths.unlabelled, 'frame')} before it have no true box, so the cause may lie there."
         finding = replace(finding, sentence=f"{finding.sentence} {gap}", clear=False)
@@ -58,11 +53,27 @@ def diagnose(run: Run, span: Span) -> Episode:
     return Episode(**vars(span), finding=finding, evidence=evidence, alternative=alternative, sequel=sequel)
 
 
-def _by_replay(paths: Paths, models: Models) -> Finding | None:
-    found = models.unsampled() or models.bad_update() or models.distrust()
-    if found or (paths.slide() and not models.rival_is_lookalike):
-        return found
-    return models.outscored()
+def _weigh(paths: Paths, models: Models | None, hidden: Finding | None) -> tuple[Finding, Finding | None]:
+    """The cause, and the other likely one if the evidence is mixed."""
+    if hidden and hidden.clear:
+        return hidden, None
+    leap, slide = paths.leap(), paths.slide()
+    if models:
+        replayed = models.distrust() or models.unsampled()
+        if leap and paths.target_leapt:
+            leap = replayed or leap
+        elif leap:
+            leap = replayed or models.bad_update() or models.outscored() or leap
+        elif slide:
+            slide = replayed or models.bad_update() or models.lookalike() or slide
+        else:
+            slide = replayed or models.bad_update() or models.outscored()
+    size = paths.size()
+    found = [each for each in (size, leap, slide) if each]
+    if size and size.clear:
+        found = [size]
+    first, second, *_ = *found[:1], *filter(None, [hidden, *found[1:]]), None, None
+    return first or _unclear(paths), second
 
 
 def _unclear(paths: Paths) -> Finding:

@@ -8,8 +8,8 @@ from tracking.analysis.drift import scoring
 from tracking.analysis.drift.blame import Blame, Hindsight
 from tracking.analysis.drift.episode import Cause, Duel, Finding
 from tracking.analysis.drift.paths import Paths, alignment
-from tracking.analysis.drift.scoring import Yardstick, can_replay, can_score
-from tracking.analysis.drift.spans import GOOD, OFF, STEADY
+from tracking.analysis.drift.scoring import Yardstick, can_replay, why_unscored
+from tracking.analysis.drift.spans import GONE, GOOD, OFF, RECENT, STEADY
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box, centers
 from tracking.trackers.protocol import Status
@@ -35,7 +35,7 @@ class Models:
         run, self.target = paths.run, Box(*paths.truth[frame].tolist())
         testable = not run.recipe.box_at(frame) and visible(np.array([self.target, run.boxes[frame]])).all()
         self.candidates = run.inspect(frame).candidates if testable and can_replay(run) else None
-        self.duel: Duel | None = scoring.duel(run, frame, self.target) if testable and can_score(run) else None
+        self.duel: Duel | None = scoring.duel(run, frame, self.target) if testable and not why_unscored(run) else None
         self.margins: dict[int, float] | None = None
         self.blame: Blame | None = None
         if self.duel and self.lead <= 0:
@@ -60,9 +60,12 @@ class Models:
 
     @cached_property
     def rival_is_lookalike(self) -> bool:
-        """Whether the box went to something that the model took for the target before it could have learned it."""
-        pixels = self.run.sequence[self.frame]
-        return self.duel is not None and self.yardstick.likeness(pixels, self.duel.rival_box) >= LOOKALIKE
+        """Whether the box, once clear of the target, held what a model from before the trouble takes for it."""
+        span = self.paths.span
+        apart = span.loss + np.flatnonzero(self.run.overlaps[span.loss : span.loss + 2 * RECENT] < GONE)
+        if not (self.duel and len(apart) and visible(self.run.boxes[apart[0]])):
+            return False
+        return self.yardstick.likeness(self.run.sequence[apart[0]], self.run.boxes[apart[0]]) >= LOOKALIKE
 
     def unsampled(self) -> Finding | None:
         gave_up = self.run.statuses[self.frame] is Status.LOST
@@ -104,6 +107,9 @@ class Models:
             f"so that the target, back in view on {self.paths.named(self.frame)}, no longer won."
         )
         return Finding(Cause.BAD_UPDATE, sentence, self.blame.update)
+
+    def lookalike(self) -> Finding | None:
+        return self.outscored() if self.rival_is_lookalike else None
 
     def outscored(self) -> Finding | None:
         if not self.lead < 0 or self.nearest < GOOD:

@@ -11,7 +11,10 @@ from tracking.analysis.metrics import visible
 from tracking.geometry import Box, Boxes, centers, intersection, overlap
 from tracking.runs import Run
 
-COVERED, MAYBE_COVERED = 0.3, 0.2
+COVERED, MAYBE_COVERED = 0.38, 0.28
+"""Shares of the true box that came from outside it."""
+INSIDE, MAYBE_INSIDE = 0.75, 0.6
+"""Shares of the smaller box that lie within the larger."""
 LEAP = 0.3
 """How far the box and the target must part in one frame, in sides of the target, to make a leap."""
 
@@ -62,6 +65,8 @@ class Paths:
         first, stop = gaps[0]
         if first > span.loss and (self.size() or self.target_leapt):
             return None
+        if self.target_leapt and (self.run.overlaps[stop : self.frame] >= GOOD).sum() > 1:
+            return None  # The box was on the target again when that leapt.
         if not visible(self.truth[stop:]).any():
             sentence = f"The target went out of sight on {self.named(first)}, and the tracker went on claiming it."
         else:
@@ -76,13 +81,13 @@ class Paths:
 
     def cover(self) -> Finding | None:
         cover = self.deepest
-        if not cover or cover.depth < MAYBE_COVERED:
+        if not cover or cover.share < MAYBE_COVERED:
             return None
         sentence = (
-            f"The true box looks alike on {self.named(cover.before)} and {self.named(cover.after)}, but not on "
-            f"{self.named(cover.frame)}, so something covered the target in between."
+            f"Something passed in front of the target: on {self.named(cover.frame)} it filled "
+            f"about {round(cover.share, 1):.0%} of the true box, which it had entered from outside."
         )
-        return Finding(Cause.HIDDEN, sentence, cover.frame, cover.depth >= COVERED)
+        return Finding(Cause.HIDDEN, sentence, cover.frame, cover.share >= COVERED)
 
     def back_in_view(self, hidden: Finding) -> int | None:
         """The first frame of the episode on which the target shows again, away from the box."""
@@ -92,17 +97,21 @@ class Paths:
         return next(iter(frames[self.run.overlaps[frames] < OFF].tolist()), None)
 
     def size(self) -> Finding | None:
-        """The smaller box lay within the larger, and could not have overlapped it well wherever it lay."""
+        """The smaller box lay within the larger and stayed there, and could not have overlapped it well anywhere."""
         loss = self.span.loss
         box, target = Box(*self.run.boxes[loss]), Box(*self.truth[loss])
-        inside = intersection(box, target) / min(box.w * box.h, target.w * target.h)
-        if not (overlap([0, 0, *box[2:]], [0, 0, *target[2:]]) < 0.45 and inside > 0.65):
+        if not overlap([0, 0, *box[2:]], [0, 0, *target[2:]]) < GOOD:
+            return None
+        own, true = self.run.boxes[loss : loss + STEADY], self.truth[loss : loss + STEADY]
+        inside = np.nanmedian(intersection(own, true) / np.minimum(own[:, 2:].prod(axis=1), true[:, 2:].prod(axis=1)))
+        if inside < MAYBE_INSIDE:
             return None
         ratio = box.w * box.h / (target.w * target.h)
         how = f"{ratio:.1f} times the target's area" if ratio > 1 else f"only {ratio:.0%} of the target's area"
         if GOOD < ratio < 1 / GOOD:
             how = f"the wrong shape: {box.w:.0f}×{box.h:.0f} pixels for a target of {target.w:.0f}×{target.h:.0f}"
-        return Finding(Cause.SIZE, f"The box stayed on the target, but by {self.named(loss)} it had {how}.", loss)
+        sentence = f"The box stayed on the target, but by {self.named(loss)} it had {how}."
+        return Finding(Cause.SIZE, sentence, loss, bool(inside >= INSIDE))
 
     @cached_property
     def parting(self) -> tuple[int, float, float, float]:

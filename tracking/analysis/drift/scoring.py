@@ -31,9 +31,14 @@ def can_replay(run: Run) -> bool:
     return run.recipe.entry.inspectable and not run.record.costly
 
 
-def can_score(run: Run) -> bool:
-    """Whether the run's tracker can score any box with any of its past models."""
-    return can_replay(run) and run.recipe.entry.load().scores()
+def why_unscored(run: Run) -> str:
+    """Why the run's tracker cannot score any box with any of its past models, or nothing if it can."""
+    entry = run.recipe.entry
+    if run.recipe.imported:
+        return "An imported result has no model to score the true box"
+    if not entry.load().scores():
+        return f"{entry.title} cannot score the true box"
+    return "" if can_replay(run) else f"{entry.title} is too slow to replay, or cannot be restored midway"
 
 
 def trackers(run: Run, start: int, stop: int) -> Iterator[Tracker[Any]]:

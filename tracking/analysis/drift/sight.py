@@ -1,52 +1,92 @@
-"""Whether something covered the target, from the pixels in the true box. Many annotations run on through that."""
+"""Whether something covered the target, from the pixels in the true box. Many annotations run on through that.
+
+Seen from the true box, the target stands still while it turns, bends or changes its light. What covers it moves in from
+outside. So each point of the box is traced back by optical flow, to see whether it came from there.
+"""
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tracking.analysis.drift.spans import true_boxes
 from tracking.analysis.metrics import visible
-from tracking.geometry import Box, Frame, crop
+from tracking.geometry import Box, crop
 from tracking.runs import Run
 
-SIDE, CELLS, LEVELS = 24, 3, 6
-BEFORE, AFTER = 40, 60
-"""How far from a frame the target is looked for in plain view."""
+Image = NDArray[np.float32]
+
+SIDE = 48
+"""Pixels across a view of twice the true box."""
+OUTSIDE = SIDE / 4 + 1
+LONGEST_TRACE = 25
+CONTEXT = 45
+"""Frames on each side that show how much background the box holds anyway."""
+SAME_COLOR = 15
+"""A distance in CIELAB, with the lightness counted half."""
+
+_OFFSETS = np.stack(np.meshgrid(*[np.arange(-9, 10, 2)] * 2), axis=-1).astype(np.float32)
+_WEIGHTS = np.exp(-(_OFFSETS**2).sum(axis=-1) / 100)
+_MIDDLE = np.float32((SIDE - 1) / 2)
 
 
 @dataclass(frozen=True)
 class Cover:
-    """The true box looked alike on two frames, and unlike either on one between them."""
-
     before: int
     frame: int
     after: int
-    depth: float
-    """How much further the middle frame is from the other two than they are from each other, from 0 to 1."""
+    """The frame on which most was covered, between two on which little was."""
+    share: float
+    """How much of the box had come from outside it, beyond what is usual."""
 
 
 def deepest_cover(run: Run, first: int, last: int) -> Cover | None:
     """The best case for a cover on any frame from `first` to `last`."""
-    truth = true_boxes(run)
-    frames = np.arange(max(first - BEFORE, 0), min(last + AFTER, len(run)))
-    frames = frames[visible(truth[frames])]
-    if len(frames) < 3:
+    frames = np.arange(max(first - CONTEXT, 0), min(last + CONTEXT, len(run)))
+    frames = frames[visible(true_boxes(run)[frames])]
+    asked = np.flatnonzero((frames >= first) & (frames <= last))
+    if not len(asked):
         return None
-    looks = np.array([_look(run.sequence[frame], Box(*truth[frame])) for frame in frames])
-    apart = np.sqrt(np.maximum(1 - looks @ looks.T, 0))
-    covers = []
-    for place in 1 + np.flatnonzero((frames[1:-1] >= first) & (frames[1:-1] <= last)):
-        depths = np.minimum(apart[:place, place, None], apart[place, place + 1 :]) - apart[:place, place + 1 :]
-        before = depths.max(axis=1).argmax()
-        after = (depths[before] >= depths.max() - abs(depths.max()) / 3).argmax()  # The first that is nearly as good.
-        covers.append(Cover(*frames[[before, place, place + 1 + after]].tolist(), float(depths.max())))
-    return max(covers, key=lambda cover: cover.depth, default=None)
+    shares = _intrusions(run, frames.tolist())
+    shares -= np.quantile(shares, 0.25)
+    peak = asked[shares[asked].argmax()]
+    plain = np.flatnonzero(shares <= max(shares[peak], 0) / 4)
+    before, after = max(plain[plain < peak], default=0), min(plain[plain > peak], default=len(frames) - 1)
+    return Cover(*frames[[before, peak, after]].tolist(), float(shares[peak]))
 
 
-def _look(frame: Frame, box: Box) -> NDArray[np.float64]:
-    """The roots of a colour histogram for each cell of a box's middle, as a unit vector."""
-    levels = crop(frame, Box.around(*box.center, 0.8 * box.w, 0.8 * box.h), (SIDE, SIDE)).astype(int) * LEVELS >> 8
-    cells = np.arange(SIDE) * CELLS // SIDE
-    bins = (cells[:, None] * CELLS + cells) * LEVELS**3 + levels @ (LEVELS**2, LEVELS, 1)
-    return np.sqrt(np.bincount(bins.ravel(), minlength=CELLS**2 * LEVELS**3) / SIDE**2)
+def _intrusions(run: Run, frames: list[int]) -> NDArray[np.float64]:
+    """For each frame, the share of the true box that can be traced to outside it without a change of colour."""
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    flow.setFinestScale(0)
+    flow.setPatchSize(6)
+    flow.setPatchStride(3)
+    greys, colors, backwards = {}, dict[int, Image](), dict[int, Image]()
+    for frame in frames:
+        box = Box(*true_boxes(run)[frame])
+        view = crop(run.sequence[frame], Box.around(*box.center, 2 * box.w, 2 * box.h), (SIDE, SIDE))
+        greys[frame] = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
+        colors[frame] = cv2.cvtColor(view, cv2.COLOR_RGB2LAB) * np.array([0.5, 1, 1], np.float32)
+        if frame - 1 in greys:
+            backwards[frame] = flow.calc(greys[frame], greys[frame - 1], None)  # type: ignore[call-overload]
+    return np.array([np.average(_came_in(frame, colors, backwards), weights=_WEIGHTS) for frame in frames])
+
+
+def _came_in(frame: int, colors: dict[int, Image], backwards: dict[int, Image]) -> NDArray[np.bool_]:
+    points = _MIDDLE + _OFFSETS
+    own = _at(colors[frame], points)
+    came_in, settled = np.zeros((2, *_WEIGHTS.shape), bool)
+    for earlier in range(frame, frame - LONGEST_TRACE, -1):
+        if earlier not in backwards:
+            break
+        points = points + _at(backwards[earlier], points)
+        leaving = (np.abs(points - _MIDDLE).max(axis=-1) > OUTSIDE) & ~settled
+        if leaving.any():
+            came_in |= leaving & (np.linalg.norm(_at(colors[earlier - 1], points) - own, axis=-1) < SAME_COLOR)
+            settled |= leaving
+    return came_in
+
+
+def _at(image: Image, points: Image) -> Image:
+    return cv2.remap(image, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]

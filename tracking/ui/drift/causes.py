@@ -8,7 +8,7 @@ from tracking import figures
 from tracking.analysis.drift import Cause, Episode
 from tracking.analysis.drift.fixes import obstacle
 from tracking.analysis.drift.remedies import fork_frame, relevant_parameters
-from tracking.analysis.drift.scoring import can_score
+from tracking.analysis.drift.scoring import why_unscored
 from tracking.analysis.drift.stored import analysis_key
 from tracking.figures import style
 from tracking.figures.shapes import Dots, Mark, Shape
@@ -35,9 +35,8 @@ def cause_view(run: Run, episode: Episode) -> Screen:
     _actions(run, episode)
     _parameters(run, episode)
     estimate_note(run)
-    if not can_score(run):
-        name = "An imported result" if run.recipe.imported else plain(run.recipe.entry.title)
-        st.caption(f"{name} cannot score the true box, so whether it was out-scored or unlearned is not known.")
+    if reason := why_unscored(run):
+        st.caption(f"{plain(reason)}, so whether the target was out-scored or unlearned is not known.")
     marks, evidence, shapes = figures.episode_marks(run), episode.evidence, list[Shape]()
     if evidence.update is not None:
         marks.append(Mark(evidence.update, label="update to blame", color=style.ACCENT))

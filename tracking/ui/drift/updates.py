@@ -7,7 +7,7 @@ import streamlit as st
 
 from tracking import figures
 from tracking.analysis.drift import Update, audit_updates
-from tracking.analysis.drift.scoring import can_score
+from tracking.analysis.drift.scoring import why_unscored
 from tracking.analysis.drift.spans import GONE, has_truth
 from tracking.analysis.drift.stored import analysis_key, peek
 from tracking.figures.drift.updates import example_shapes
@@ -23,9 +23,8 @@ from tracking.ui.visitors import visitor
 
 
 def update_view(run: Run) -> Screen:
-    if not can_score(run):
-        name = "An imported result" if run.recipe.imported else plain(run.recipe.entry.title)
-        lead("No updates to audit", f"{name} does not show how it scores a box, which the audit needs.")
+    if reason := why_unscored(run):
+        lead("No updates to audit", f"{plain(reason)}, so what an update did to the target cannot be measured.")
         return episode_screen(run, None)
     identity, frame = analysis_key(run), state.frame()
     updates = _updates(run, identity)
