@@ -91,7 +91,7 @@ def corners(box: Box, angle: float = 0.0) -> NDArray[np.float64]:
     return upright @ np.array([(cos, sin), (-sin, cos)]) + box.center
 
 
-def crop(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0) -> Frame:
+def crop(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0, smooth: bool = True) -> Frame:
     """Resample a box, turned by `angle`, to `size` (width, height). Beyond the frame, its edge repeats.
 
     The cost depends on `size` alone, however large the box or the frame.
@@ -100,7 +100,7 @@ def crop(frame: Frame, box: Box, size: tuple[int, int], angle: float = 0.0) -> F
 
     width, height = size
     # Reading twice as densely and averaging keeps fine texture from aliasing in a large box.
-    density = 2 if box.w * box.h > 2.25 * width * height else 1
+    density = 2 if smooth and box.w * box.h > 2.25 * width * height else 1
     columns, rows = width * density, height * density
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     (cx, cy), across, down = box.center, box.w / columns, box.h / rows

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def manual() -> str:
     """The text of docs/parameters.md."""
-    from tracking.trackers.registry import BUILT_IN
+    from tracking.trackers.builtin import BUILT_IN
 
     lines = [
         "# Trackers and parameters",
@@ -65,7 +65,7 @@ def manual() -> str:
                 d.symbol and f"${d.symbol}$",
                 *(_text(getattr(values, d.name)) for values in presets.values()),
                 _range(d),
-                d.help + ("" if d.off is None else f" Off: `{_text(d.off)}`."),
+                d.help + (f" With `{d.part}`." if d.part else ""),
             ]
             for d in presets["tuned"].declarations().values()
         ]

@@ -44,10 +44,9 @@ BUILT_IN = (
         "Follows the superpixel confidence map alone, after Wang, Lu, Yang and Yang's superpixel tracker.",
         classifier_weight=0,
         map_weight=1,
-        relative_drift_test=True,
+        drift_test="relative",
+        sizing=False,
         scale_step=0,  # The map's mean always prefers a smaller box.
-        aspect_step=0,
-        template_shape=False,
     ).standing_in(),
     MKB.variant("mkb-s1", "S1", "One linear SVM on HoG.", features="hog", kernels="linear", lac=False),
     MKB.variant("mkb-s2", "S2", "One linear SVM on SIFT.", features="sift", kernels="linear", lac=False),

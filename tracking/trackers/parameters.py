@@ -43,8 +43,6 @@ class Declaration:
     """Shapes the stored model, so it cannot change in the middle of a run."""
     part: str = ""
     """For a parameter of an optional part: "name" of the switch that adds the part, or "name=choice"."""
-    off: Value | None = None
-    """For an extension of the paper's method, the value that switches it off."""
 
     @property
     def label(self) -> str:
@@ -93,15 +91,6 @@ class Parameters:
             field.name: dataclasses.replace(field.metadata["declaration"], name=field.name)
             for field in dataclasses.fields(cls)
         }
-
-    @classmethod
-    def with_default(cls, name: str, default: Value) -> Any:
-        """For a subclass: an inherited parameter, with another default."""
-        return parameter(**dataclasses.asdict(cls.declarations()[name]) | {"default": default})
-
-    @classmethod
-    def extensions_off(cls) -> dict[str, Value]:
-        return {name: declared.off for name, declared in cls.declarations().items() if declared.off is not None}
 
     @classmethod
     def preset(cls, name: str) -> Self:

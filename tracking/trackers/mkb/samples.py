@@ -1,56 +1,71 @@
-"""Training samples: the support vectors and the queue."""
+"""Labelled boxes: the support vectors, the queue, and the trials on which the SVMs are judged."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.trackers.mkb.features import FeaturePlanes, Features, unit
-from tracking.trackers.search.poses import Floats, Indices, Poses
-from tracking.trackers.search.records import Examples
+from tracking.trackers.mkb.features import Features, describe
+from tracking.trackers.parts.planes import Planes
+from tracking.trackers.parts.poses import Floats, Indices, Poses
 
-PATCH_SIDE = 24
+PATCH_SIDE = 20
 
 
 @dataclass(frozen=True)
 class Samples:
-    codes: NDArray[np.uint8]
-    """The three features end to end, each scaled to bytes, which keeps checkpoints small."""
+    features: Features
     labels: Floats
     """1 or −1."""
-    mirrored: NDArray[np.bool_]
     frames: Indices
     poses: Poses
     patches: NDArray[np.uint8]
     """(N, PATCH_SIDE, PATCH_SIDE, 3), for display only."""
 
     @classmethod
-    def of(cls, examples: Examples, planes: FeaturePlanes, index: int, mirrored: bool = False) -> "Samples":
-        features, patches = planes.describe(examples.poses, mirrored), planes.region.patches(examples.poses, PATCH_SIDE)
-        codes = [rows * (255 / (rows.max(axis=1, keepdims=True) + 1e-9)) + 0.5 for rows in features]
-        return cls(
-            np.concatenate(codes, axis=1).astype(np.uint8),
-            np.where(examples.positive, np.float32(1), np.float32(-1)),
-            np.full(len(examples.poses), mirrored),
-            np.full(len(examples.poses), index),
-            examples.poses,
-            patches[:, :, ::-1] if mirrored else patches,
-        )
+    def of(
+        cls, planes: Planes, poses: Poses, positives: int, index: int, fine: bool, mirrored: bool = False
+    ) -> "Samples":
+        """The first `positives` of the poses are the target."""
+        labels = np.where(np.arange(len(poses)) < positives, np.float32(1), np.float32(-1))
+        patches = planes.region.patches(poses, PATCH_SIDE)[:, :, :: -1 if mirrored else 1]
+        return cls(describe(planes, poses, fine, mirrored), labels, np.full(len(poses), index), poses, patches)
 
     @classmethod
-    def joined(cls, parts: "list[Samples]") -> "Samples":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+    def joined(cls, parts: "Sequence[Samples]") -> "Samples":
+        features = tuple(map(np.concatenate, zip(*(part.features for part in parts), strict=True)))
+        rest = zip(*((part.labels, part.frames, part.poses, part.patches) for part in parts), strict=True)
+        return cls(features, *map(np.concatenate, rest))
 
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, which: Indices) -> "Samples":
-        return Samples(*(getattr(self, field.name)[which] for field in fields(self)))
+    def __getitem__(self, which: Indices | slice) -> "Samples":
+        features = tuple(rows[which] for rows in self.features)
+        return Samples(features, self.labels[which], self.frames[which], self.poses[which], self.patches[which])
 
     @property
     def anchors(self) -> NDArray[np.bool_]:
         """The first frame's positives, which come first and are never dropped."""
         return (self.frames == self.frames[0]) & (self.labels > 0)
 
-    def features(self, lengths: tuple[int, ...]) -> Features:
-        return tuple(unit(codes.astype(np.float32)) for codes in np.split(self.codes, np.cumsum(lengths)[:-1], axis=1))
+
+@dataclass(frozen=True)
+class Trials:
+    """The twelve SVMs' answers for boxes that they had not been trained on."""
+
+    outputs: Floats
+    """(12, N): h(x)."""
+    labels: Floats
+    frames: Indices
+    poses: Poses
+
+    @classmethod
+    def of(cls, samples: Samples, outputs: Floats) -> "Trials":
+        return cls(outputs, samples.labels, samples.frames, samples.poses)
+
+    @classmethod
+    def joined(cls, parts: "Sequence[Trials]") -> "Trials":
+        rest = zip(*((part.labels, part.frames, part.poses) for part in parts), strict=True)
+        return cls(np.concatenate([part.outputs for part in parts], axis=1), *map(np.concatenate, rest))

@@ -2,33 +2,57 @@
 
 import numpy as np
 
-from tracking.trackers.search.compiled import compiled
-from tracking.trackers.search.poses import Floats
+from tracking.trackers.parts.compiled import compiled
+from tracking.trackers.parts.poses import Floats
 
 TOLERANCE = 0.01
 MOST_STEPS = 5000
+GAMMA = 1.4
+"""The steepness of the RBF and sigmoid kernels."""
 
 
-def kernels(products: Floats, spreads: Floats, width: float) -> Floats:
+def kernels(products: Floats, spreads: Floats) -> Floats:
     """All four kernels from each feature's dot products: (3, N, S) to (12, N, S), in the order of `SVM_NAMES`.
 
-    `spreads` is each feature's mean of 1 − x·y over the samples. Dividing by it puts the features on one
-    scale, on which a sample's similarity is 1 to itself and 0 to a typical other.
+    The paper states no settings. `spreads` is each feature's mean of 1 − x·y over the samples. Dividing by it puts
+    the features on one scale, on which a sample's similarity s is 1 to itself and 0 to a typical other. The kernels
+    are then s, ((s + 2) / 3)³, exp(γ(s − 1)) and tanh(γs / 2) · 2 / γ.
     """
-    similarity = 1 - (1 - products) / spreads[:, None, None]
-    out = np.empty((len(products), 4, *products.shape[1:]), np.float32)
-    out[:, 0] = similarity
-    base = (similarity + 2) * np.float32(1 / 3)
-    out[:, 1] = base * base * base
-    np.exp((similarity - 1) * np.float32(1 / width), out=out[:, 2])
-    np.tanh(similarity * np.float32(0.5), out=out[:, 3])
-    out[:, 3] *= 2
-    return out.reshape(-1, *products.shape[1:])
+    exponents = (products - 1) * (GAMMA / spreads)[:, None, None]
+    return _kernels(exponents.reshape(3, -1), np.exp(exponents).reshape(3, -1)).reshape(12, *products.shape[1:])
 
 
 @compiled
-def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> Floats:
-    """Solve the SVM's dual by sequential minimal optimisation. Returns each sample's α·y.
+def _kernels(exponents: Floats, powers: Floats) -> Floats:
+    out, one = np.empty((3, 4, powers.shape[1]), np.float32), np.float32(1)
+    for feature in range(3):
+        for i in range(powers.shape[1]):
+            similarity, rising = (
+                one + exponents[feature, i] / np.float32(GAMMA),
+                powers[feature, i] * np.float32(np.exp(GAMMA)),
+            )
+            base = (similarity + np.float32(2)) / np.float32(3)
+            out[feature, 0, i], out[feature, 1, i], out[feature, 2, i] = (
+                similarity,
+                base * base * base,
+                powers[feature, i],
+            )
+            out[feature, 3, i] = (rising - one) / (rising + one) * np.float32(2 / GAMMA)
+    return out
+
+
+@compiled
+def train_svms(grams: Floats, labels: Floats, limits: Floats, starts: Floats) -> tuple[Floats, Floats]:
+    """Each SVM's α·y for each sample, and its bias b, so that h(x) = Σ α·y·K(x, xᵢ) + b (Eq. 3, 4)."""
+    coefficients, biases = np.empty_like(starts), np.empty(len(grams), np.float32)
+    for svm in range(len(grams)):
+        coefficients[svm], biases[svm] = train_svm(grams[svm], labels, limits[svm], starts[svm])
+    return coefficients, biases
+
+
+@compiled
+def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> tuple[Floats, float]:
+    """Solve the SVM's dual by sequential minimal optimisation.
 
     `limits` is each sample's C, with 0 for one that this SVM does not train on. `start` is an earlier solution.
     scikit-learn's SVC gives the same answer, but cannot resume, and spends longer checking its input.
@@ -68,4 +92,4 @@ def train_svm(kernel: Floats, labels: Floats, limits: Floats, start: Floats) -> 
     solution = np.zeros(len(labels), np.float32)
     for i, member in enumerate(members):
         solution[member] = weights[i] if abs(weights[i]) > 1e-6 else 0
-    return solution
+    return solution, float(top + bottom) / 2 if max(abs(top), abs(bottom)) < 1e9 else 0.0

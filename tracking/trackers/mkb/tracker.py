@@ -1,101 +1,135 @@
 """Multiple kernel boosting with locality affinity constraints (Yang, Lu and Chen): Algorithm 2."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from tracking.geometry import Frame, overlap
-from tracking.trackers.mkb.features import FeaturePlanes
-from tracking.trackers.mkb.model import MkbModel, MkbView, cut_region
-from tracking.trackers.mkb.palette import Palette, colour_indices
+from tracking.geometry import Box, Boxes, Frame
+from tracking.trackers.advice import Advice, Times
+from tracking.trackers.mkb.boosting import boost
+from tracking.trackers.mkb.model import MkbModel, MkbScorer, neighbours_reach, planes_of, usable_svms
 from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
-from tracking.trackers.mkb.samples import Samples
-from tracking.trackers.mkb.training import Training, train
-from tracking.trackers.protocol import Event
-from tracking.trackers.protocol import Examples as Learned
-from tracking.trackers.search.negatives import wrong_scales
-from tracking.trackers.search.particles import disc
-from tracking.trackers.search.poses import Pose, Poses, box_of, boxes_of, shifted, size_of
-from tracking.trackers.search.records import Examples, Search, SearchInternals
-from tracking.trackers.search.region import target_shape
-from tracking.trackers.search.tracker import Lesson, SearchTracker
+from tracking.trackers.mkb.pool import train
+from tracking.trackers.mkb.samples import Samples, Trials
+from tracking.trackers.mkb.sampling import first_samples, first_trials, near_trials, negatives_around
+from tracking.trackers.parts.advice import ADVICE, MISTAUGHT
+from tracking.trackers.parts.confidence import Candidate
+from tracking.trackers.parts.internals import PartInternals, step_of
+from tracking.trackers.parts.palette import Palette
+from tracking.trackers.parts.poses import Floats, boxes_of, pose_of
+from tracking.trackers.parts.recovery import locate, recover
+from tracking.trackers.parts.region import Region, target_shape
+from tracking.trackers.parts.search import Levels, search
+from tracking.trackers.parts.track import Track
+from tracking.trackers.protocol import Event, Examples, Tracker
+
+TRIAL_FRAMES = 45
+PALETTE_RATES = (0.035, 0.15)
+
+_BETA_SERIES = tuple(f"beta {name}" for name in SVM_NAMES)
 
 
 @dataclass(frozen=True)
-class MkbInternals(SearchInternals[MkbModel, MkbView]):
-    training: Training | None
-    """The update made at the end of this frame, if there was one."""
+class MkbInternals(PartInternals[MkbModel, MkbScorer]):
+    samples: Samples | None
+    """What this frame put in the queue, if anything."""
 
     @property
-    def learned_from(self) -> Learned | None:
-        if not (self.examples and Event.UPDATE in self.step.events):
+    def learned_from(self) -> Examples | None:
+        if not (self.samples and Event.UPDATE in self.step.events):
             return None
-        parts = [(each.frames, boxes_of(each.poses), each.labels > 0) for each in self.model.queue]
-        parts.append((np.full(len(self.examples.poses), self.index), self.examples.boxes, self.examples.positive))
-        return Learned(*map(np.concatenate, zip(*parts, strict=True)))
+        queue = Samples.joined([*self.model.queue, self.samples])
+        return Examples(queue.frames, boxes_of(queue.poses), queue.labels > 0)
 
 
-class MkbTracker(SearchTracker[MkbParameters, MkbModel, MkbView]):
+class MkbTracker(Tracker[MkbParameters]):
     parameters_type = MkbParameters
     explanation = "tracking.explanations.mkb:EXPLANATION"
+    advice = (
+        *ADVICE,
+        Advice("Retrain less often", MISTAUGHT, {"update_interval": Times(4), "forgetting": Times(0.3)}),
+        Advice("Retrain on every frame", ("out-scored", "distrusted"), {"update_interval": 1, "forgetting": 0.05}),
+    )
 
-    def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[MkbModel]:
-        settings = self.parameters
-        target = target_shape(box_of(pose), settings.resolution)
-        region = cut_region(frame, pose, target, max(settings.reach, 1.0), settings)
-        picture = region.reduced()
-        colours = colour_indices(picture)
-        palette = Palette.of(colours, region, pose)
-        positives = shifted(pose, disc(settings.first_positives, settings.positive_radius * size_of(pose), random))
-        negatives = np.concatenate([self._ring_of_negatives(pose, random), wrong_scales(pose, settings.wrong_scale)])
-        examples = Examples.of(positives, negatives)
-        planes = FeaturePlanes(region, picture, palette.objectness(colours), settings)
-        lengths = tuple(rows.shape[1] for rows in planes.describe(pose[None]))
-        training = train(Samples.of(examples, planes, self.index), lengths, None, settings, random)
-        return Lesson(MkbModel(settings, target, palette, training.classifier), examples, (Event.UPDATE,), training)
+    def start(self, frame: Frame, box: Box, random: np.random.Generator) -> MkbInternals:
+        """Algorithm 2, for the first frame."""
+        settings, pose, target = self.parameters, pose_of(box), target_shape(box)
+        region = Region.around(frame, pose, target, neighbours_reach(target))
+        palette = Palette.of(region, pose)
+        planes = planes_of(region, palette, settings)
 
-    def learn(self, search: Search[MkbView], random: np.random.Generator) -> Lesson[MkbModel]:
-        settings, model, view = self.parameters, self.model, search.view
-        examples = Examples.of(search.pose[None], self._negatives(search))
-        newest = Samples.of(examples, view.planes, self.index)
+        # 1: positive and negative samples. 2, 3: the twelve SVMs, and their locality affinities.
+        positives, negatives = first_samples(pose, settings, random)
+        samples = Samples.of(
+            planes, np.vstack([positives, negatives]), len(positives), self.index, settings.fine_features
+        )
+        pool = train(samples, None, settings)
+
+        # 4: Algorithm 1. With no other frame yet, the SVMs are judged on boxes a little off the target, and far off.
+        close, misses = first_trials(pose, settings, random)
+        unseen = Samples.of(planes, np.vstack([close, misses]), len(close), self.index, settings.fine_features)
+        trials = Trials.of(unseen, pool.respond(unseen.features).outputs)
+        boosting = boost(trials, usable_svms(settings), settings.rounds)
+        self.model = model = MkbModel(settings, target, palette, pool, boosting, self.index, trials=(trials,))
+
+        found = search(frame, model, pose, settings.reach, Levels(), random)
+        self.track, location, decision = Track.starting(frame, self.index, box, found, settings)
+        step = step_of(self.track, location, decision, (Event.UPDATE,), self._series())
+        return MkbInternals(self.index, step, frame, model, model, location, decision, self.track, self.track, samples)
+
+    def advance(self, frame: Frame, random: np.random.Generator) -> MkbInternals:
+        """Algorithm 2, for each new frame."""
+        settings, model, before = self.parameters, self.model, self.track
+
+        # 1 to 3: sample particles, weigh them by exp F, and take their weighted mean.
+        location = locate(frame, model, before, random)
+        if settings.recovery:
+            location = recover(frame, model, before, location, random)
+        self.track, decision = before.after(frame, location, settings)
+
+        samples: Samples | None = None
+        events: tuple[Event, ...] = (Event.PAUSED,)
+        if settings.learning and decision.trusted:
+            # 4: push the result and its negatives into the queue.
+            samples, events = self._enqueue(location.chosen, random), ()
+            if len(self.model.queue) >= settings.update_interval:
+                # 5: retrain each SVM on its support vectors and the queue, boost again, and empty the queue.
+                pool = train(Samples.joined(self.model.queue), model.pool, settings)
+                boosting = boost(Trials.joined(self.model.trials), usable_svms(settings), settings.rounds)
+                self.model = replace(self.model, pool=pool, boosting=boosting, updated_on=self.index, queue=())
+                events = (Event.UPDATE,)
+        elif not settings.learning:
+            self.model = replace(model, queue=())  # The update that it was for is skipped, not put off.
+
+        step = step_of(self.track, location, decision, events, self._series())
+        return MkbInternals(self.index, step, frame, model, self.model, location, decision, before, self.track, samples)
+
+    def score(self, frame: Frame, boxes: Boxes) -> Floats:
+        return self.model.score(frame, boxes)
+
+    def change(self, /, **changes: object) -> None:
+        super().change(**changes)
+        if self.index >= 0:
+            self.model = replace(self.model, settings=self.parameters)
+
+    def _enqueue(self, chosen: Candidate[MkbScorer], random: np.random.Generator) -> Samples:
+        """Also note what the SVMs say of the samples, and of some near misses, before they are trained on them."""
+        settings, model, found, pose = self.parameters, self.model, chosen.search, self.track.pose
+        planes = found.scorer.planes
+        full = found.reach >= settings.reach
+        negatives = negatives_around(pose, found.passes[0], settings) if full else np.empty((0, 5))
+        close, misses = near_trials(pose, random) if full else (np.empty((0, 5)),) * 2
+        poses = np.vstack([close, pose, negatives, misses])
+        unseen = Samples.of(planes, poses, 1 + len(close), self.index, settings.fine_features)
+        trials = (*model.trials[1 - TRIAL_FRAMES :], Trials.of(unseen, model.pool.respond(unseen.features).outputs))
+        samples = unseen[len(close) : len(poses) - len(misses)]
         if settings.mirrored and not model.queue:
-            target = Examples(examples.poses[:1], examples.positive[:1])
-            newest = Samples.joined([Samples.of(target, view.planes, self.index, mirrored=True), newest])
-        palette = model.palette.blended(Palette.of(view.colours, view.region, search.pose))
-        model = replace(model, palette=palette, queue=(*model.queue, newest))
-        if len(model.queue) < settings.update_interval:
-            return Lesson(model, examples)
-        old = model.classifier
-        training = train(Samples.joined(list(model.queue)), old.lengths, old, settings, random)
-        classifier, event = (training.classifier, Event.UPDATE) if training.rounds else (old, Event.UPDATE_REJECTED)
-        return Lesson(replace(model, classifier=classifier, queue=()), examples, (event,), training)
+            mirror = Samples.of(planes, pose[None], 1, self.index, settings.fine_features, mirrored=True)
+            samples = Samples.joined([mirror, samples])
+        palette = model.palette.blended(chosen.appearance.palette, *PALETTE_RATES)
+        self.model = replace(model, palette=palette, queue=(*model.queue, samples), trials=trials)
+        return samples
 
-    def pause(self) -> Lesson[MkbModel]:
-        """Switching learning off also empties the queue, so that the update it was for is skipped, not put off."""
-        lesson = super().pause()
-        return lesson if self.parameters.learning else replace(lesson, model=replace(self.model, queue=()))
-
-    def record(self, common: dict[str, Any], lesson: Lesson[MkbModel]) -> MkbInternals:
-        return MkbInternals(**common, training=lesson.detail)
-
-    def series(self, search: Search[MkbView], lesson: Lesson[MkbModel]) -> dict[str, float]:
-        classifier = lesson.model.classifier
-        betas = {f"beta {name}": beta for name, beta in zip(SVM_NAMES, classifier.betas.tolist(), strict=True)}
-        return betas | {"support vectors": len(classifier.samples)}
-
-    def _ring_of_negatives(self, pose: Pose, random: np.random.Generator) -> Poses:
-        settings = self.parameters
-        spread = np.maximum(pose[2:4] * (0.6 if settings.hard_negatives else 1.0), size_of(pose))
-        around = shifted(pose, disc(4 * settings.first_negatives, 1.0, random) * spread)
-        overlaps = overlap(boxes_of(around), boxes_of(pose))
-        apart = around[overlaps <= max(settings.hard_overlap, overlaps.min())]
-        return apart[random.permutation(len(apart))[: settings.first_negatives]]
-
-    def _negatives(self, search: Search[MkbView]) -> Poses:
-        """The paper's four neighbouring boxes, or else the hardest ones; and in turn one too large or too small."""
-        settings, pose = self.parameters, search.pose
-        negatives = self.hard_negatives(search, settings.hard_negatives)
-        if not len(negatives):
-            negatives = shifted(pose, np.array([(0, -1), (0, 1), (-1, 0), (1, 0)]) * pose[2:4])
-        return np.concatenate([negatives, wrong_scales(pose, settings.wrong_scale)[self.index % 2 :][:1]])
+    def _series(self) -> dict[str, float]:
+        betas = dict(zip(_BETA_SERIES, self.model.betas.tolist(), strict=True))
+        return betas | {"support vectors": len(self.model.pool.samples)}

@@ -4,14 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracking.trackers.search.compiled import compiled
-from tracking.trackers.search.poses import Floats, Indices
+from tracking.trackers.parts.compiled import compiled
+from tracking.trackers.parts.poses import Floats, Indices
+
+STEPS = 20
+"""The most greedy steps. The paper's K takes one weak classifier at each, and a larger K takes several."""
+
+SOFTNESS = 0.3
+"""H is divided by this share of K inside Eq. 11, which would otherwise saturate in a few steps and leave only ties."""
+
+LIGHTEST = 0.25
 
 
-def instance_weights(responses: Floats, sharpness: float = 1.0) -> Floats:
-    """Eq. 3, from each instance's mean pixel confidence. It is moved to [0, 1] first, as Eq. 11 takes its log."""
-    shares = np.maximum((1 + responses) / 2, np.float32(1e-3))
-    weights = (shares / shares.max()) ** np.float32(sharpness)
+def instance_weights(responses: Floats) -> Floats:
+    """wⱼ, from each instance's summed or mean pixel confidence (Eq. 3).
+
+    That can be negative, and Eq. 11 takes its log. It also differs little between boxes a few pixels apart. So the
+    responses are rescaled within the bag, to run from `LIGHTEST` to 1, and then made to sum to 1.
+    """
+    above = responses - responses.min()
+    weights = np.float32(LIGHTEST) + np.float32(1 - LIGHTEST) * above / (above.max() + np.float32(1e-6))
     return weights / weights.sum()
 
 
@@ -32,16 +44,15 @@ class Selection:
         """(steps, M): Eq. 11."""
         return np.log(self.positive_bag) + np.log(self.negative_bag)
 
-    @property
-    def terms(self) -> tuple[float, float]:
-        """Eq. 11's positive and negative term for the last step's first pick."""
-        pick = self.picks[(len(self.positive_bag) - 1) * self.per_step]
-        return float(np.log(self.positive_bag[-1, pick])), float(np.log(self.negative_bag[-1, pick]))
+
+def softening(count: int) -> float:
+    return max(SOFTNESS * count, 1)
 
 
-def select(outputs: Floats, weights: Floats, count: int, per_step: int, temperature: float) -> Selection:
+def select(outputs: Floats, weights: Floats, count: int) -> Selection:
     """Choose `count` of the (instances, M) weak outputs. The first `len(weights)` instances are the positive bag."""
     count = min(count, outputs.shape[1])
+    per_step, temperature = 1 if count <= STEPS else -(-count // (STEPS // 2)), softening(count)
     signs = np.where(np.arange(len(outputs)) < len(weights), np.float32(-1 / temperature), np.float32(1 / temperature))
     picks, positive, negative = _greedy(np.exp(outputs * signs[:, None]), weights, count, per_step)
     return Selection(picks, per_step, positive, negative)

@@ -6,15 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.geometry import Frame
-from tracking.trackers.search.compiled import compiled
-from tracking.trackers.search.poses import Floats, Indices, Pose
-from tracking.trackers.search.region import Region
+from tracking.trackers.parts.compiled import compiled
+from tracking.trackers.parts.poses import Floats, Indices, Pose
+from tracking.trackers.parts.region import Region
 from tracking.trackers.wmil.superpixels import Superpixels
 
 MOST_SHIFTS = 12
 
-SURROUNDINGS = 4.0
-"""How many times the box's size is retained, however wide the search was."""
+BANDWIDTH = 0.05
+"""The radius of the mean shift, with Lab colour in hundreds."""
+
+ETA = 2.0
+RETAINED, PERMANENT = 12, 3
+"""L, and k − 1."""
+
+SURROUNDINGS = 2.0
+"""How many times the box's sides are retained, however wide the search was."""
+BALANCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -34,11 +42,11 @@ class RetainedFrame:
 
     @classmethod
     def of(cls, index: int, pose: Pose, region: Region, picture: Frame, superpixels: Superpixels) -> "RetainedFrame":
-        areas = superpixels.areas
-        inside = np.bincount(superpixels.labels[region.window(pose)].ravel(), minlength=len(areas)).astype(np.float32)
-        used = np.bincount(superpixels.labels[region.window(pose, SURROUNDINGS)].ravel(), minlength=len(areas)) > 0
+        labels, count = superpixels.labels, len(superpixels.areas)
+        inside, around = (region.covered(labels, pose, span, count) for span in (1.0, SURROUNDINGS))
+        used = around > 0
         colours = superpixels.colours[used]
-        return cls(index, pose, superpixels.features[used], inside[used], (areas - inside)[used], colours, picture)
+        return cls(index, pose, superpixels.features[used], inside[used], (around - inside)[used], colours, picture)
 
 
 @dataclass(frozen=True)
@@ -49,18 +57,16 @@ class Clusters:
     inside: Floats
     """S⁺"""
     outside: Floats
-    """S⁻, after `background_weight`."""
+    """S⁻. The surroundings are larger than the box, and would outvote it, so they are scaled to its area."""
     colours: NDArray[np.uint8]
 
     @classmethod
-    def of(
-        cls, index: int, retained: tuple[RetainedFrame, ...], bandwidth: float, background_weight: float
-    ) -> "Clusters":
+    def of(cls, index: int, retained: tuple[RetainedFrame, ...]) -> "Clusters":
         features, inside, outside, colours = (
             np.concatenate([getattr(frame, name) for frame in retained])
             for name in ("features", "inside", "outside", "colours")
         )
-        centers = mean_shift(features, bandwidth)
+        centers = mean_shift(features, BANDWIDTH)
         members, _ = nearest_center(features, centers)
 
         def total(values: NDArray[np.generic]) -> Floats:
@@ -69,9 +75,8 @@ class Clusters:
         counts = total(np.ones(len(members)))
         used = counts > 0
         colour = np.stack([total(channel) for channel in colours.T], axis=1)[used] / counts[used, None]
-        return cls(
-            index, centers[used], total(inside)[used], total(outside)[used] * background_weight, colour.astype(np.uint8)
-        )
+        balance = np.float32(BALANCE * inside.sum() / max(outside.sum(), 1))
+        return cls(index, centers[used], total(inside)[used], total(outside)[used] * balance, colour.astype(np.uint8))
 
     @property
     def confidences(self) -> Floats:
@@ -80,12 +85,12 @@ class Clusters:
 
 def cluster_confidence(inside: Floats, outside: Floats) -> Floats:
     """From −1 for a cluster wholly outside the box to 1 for one wholly inside (Eq. 1)."""
-    return (inside - outside) / (inside + outside)
+    return (inside - outside) / (inside + outside + np.float32(1e-6))
 
 
-def superpixel_confidence(distances: Floats, confidences: Floats, eta: float) -> Floats:
+def superpixel_confidence(distances: Floats, confidences: Floats) -> Floats:
     """Its cluster's confidence, fading with distance from the cluster's centre (Eq. 2, with the sign repaired)."""
-    return np.exp(-eta * distances) * confidences
+    return np.exp(-ETA * distances) * confidences
 
 
 def nearest_center(points: Floats, centers: Floats) -> tuple[Indices, Floats]:
@@ -144,10 +149,10 @@ def mean_shift(points: Floats, bandwidth: float) -> Floats:
 
 
 def retain(
-    retained: tuple[RetainedFrame, ...], newest: RetainedFrame, length: int, drop: int
+    retained: tuple[RetainedFrame, ...], newest: RetainedFrame, after_long_drift: bool
 ) -> tuple[RetainedFrame, ...]:
-    """Append a frame, and once there are more than `length`, delete the one at `drop` (section 2.5)."""
+    """Append a frame. Past L frames, delete the kth, or after a long drift the (k + 1)th (section 2.5)."""
     frames = [*retained, newest]
-    while len(frames) > length:
-        del frames[min(drop, len(frames) - 2)]
+    if len(frames) > RETAINED:
+        del frames[PERMANENT + after_long_drift]
     return tuple(frames)

@@ -4,19 +4,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracking.trackers.search.poses import Floats
-from tracking.trackers.search.records import Examples
-from tracking.trackers.wmil.bags import Selection, instance_weights, select
+from tracking.trackers.parts.negatives import hard_negatives
+from tracking.trackers.parts.planes import Planes
+from tracking.trackers.parts.poses import Floats, Pose, Poses, disc, ring, shifted, size_of
+from tracking.trackers.parts.search import Particles
+from tracking.trackers.wmil import weak
+from tracking.trackers.wmil.bags import Selection, instance_weights, select, softening
 from tracking.trackers.wmil.haar import HaarPool
-from tracking.trackers.wmil.model import Evidence, Strong
+from tracking.trackers.wmil.model import ConfidenceMap, Strong
 from tracking.trackers.wmil.parameters import WmilParameters
-from tracking.trackers.wmil.weak import Gaussians, WeakClassifiers, log_ratios
+from tracking.trackers.wmil.weak import Gaussians, log_ratios, weak_table
+
+ALPHA = 0.11
+"""α, in target sizes. It is the paper's 5 pixels for a target of 45, such as Woman's."""
+OUTER = 2.0
+
+PAPER_BAGS = (30, 30)
+TIGHT_RADIUS, FAR_RING, TIGHT_BAGS, HARD_NEGATIVES = 0.04, (0.25, 0.7), (7, 12), 8
+"""With hard negatives: the positives' radius and the negatives' ring in target sizes, and the three counts."""
+
+MIRRORED_SHARE = 0.2
+NEGATIVE_HASTE = 2.0
+WARM = 5
+WM = 1.0
+ABS = 0
 
 
 @dataclass(frozen=True)
 class Bags:
-    """One frame's training. The instances are the frame's `examples`, positives first."""
+    """One frame's training."""
 
+    poses: Poses
+    """The instances, positives first."""
     responses: Floats
     """Each positive instance's mean pixel confidence."""
     weights: Floats
@@ -25,48 +44,74 @@ class Bags:
     """(instances, M): every weak classifier's h, after this frame's update of its Gaussians."""
     selection: Selection
 
+    @property
+    def positive(self) -> np.ndarray:
+        return np.arange(len(self.poses)) < len(self.weights)
+
+    @property
+    def posteriors(self) -> Floats:
+        """p(y = 1 | xⱼ) of each instance under the selected classifiers (Eq. 5), softened as in the selection."""
+        picks = self.selection.picks
+        return 0.5 + 0.5 * np.tanh(self.outputs[:, picks].sum(axis=1) / softening(len(picks)) / 2)
+
+    @property
+    def terms(self) -> tuple[float, float]:
+        """The positive and the negative bag's log probability (Eq. 4, and 6 as a mean), whose sum is L(H) (Eq. 11)."""
+        posteriors, count = self.posteriors, len(self.weights)
+        bags = np.array([self.weights @ posteriors[:count], 1 - posteriors[count:].mean()], float)
+        return tuple(np.log(np.maximum(bags, 1e-30)).tolist())
+
+
+def draw_bags(
+    pose: Pose, wide: Particles | None, settings: WmilParameters, random: np.random.Generator
+) -> tuple[Poses, Poses]:
+    """Positives within α of the result, and negatives from α to 2α. Hard negatives come with a wider gap."""
+    (positives, negatives), radius, (inner, outer) = PAPER_BAGS, ALPHA, (ALPHA, OUTER * ALPHA)
+    if settings.hard_negatives:
+        (positives, negatives), radius, (inner, outer) = TIGHT_BAGS, TIGHT_RADIUS, FAR_RING
+    size = size_of(pose) if settings.hard_negatives or not ABS else 45
+    distances = size * (inner + (outer - inner) / (negatives - 1) * random.permutation(negatives))
+    around = shifted(pose, ring(negatives, 1.0, random) * distances[:, None])
+    if settings.hard_negatives and wide:
+        around = np.vstack([around, hard_negatives(wide, pose, HARD_NEGATIVES)])
+    return shifted(pose, disc(positives, radius * size, random)), around
+
 
 def learn_bags(
-    evidence: Evidence,
+    positives: Poses,
+    negatives: Poses,
+    planes: Planes,
+    confidence_map: ConfidenceMap | None,
     pool: HaarPool,
-    examples: Examples,
     before: Strong | None,
     settings: WmilParameters,
 ) -> tuple[Strong, Bags]:
-    """Weight the positive bag, update every feature's Gaussians, and select K of them."""
-    count, readings = int(examples.positive.sum()), evidence.read(pool.stencil, examples.poses)
-    responses = evidence.responses(examples.poses[:count])
-    weights = instance_weights(responses, settings.sharpness if settings.instance_weights else 0)
-    positives, negatives = np.split(readings.take(pool.columns, axis=1), [count])
-    shares = weights
+    """Weight the positive bag (Eq. 3), update every feature's Gaussians (Eq. 9, 10), and select K of them (Eq. 11)."""
+    count, poses = len(positives), np.vstack([positives, negatives])
+    responses = confidence_map.responses(positives) if confidence_map else np.zeros(count, np.float32)
+    weights = instance_weights(responses * settings.instance_weights)
+
+    values = pool.values(planes, poses)
+    weights0, weights = weights, (weights * WM + (1 - WM) / count).astype(np.float32)
+    target, shares, even = values[:count], weights, np.full(len(negatives), 1 / len(negatives), np.float32)
     if settings.mirrored:
-        mirrored = evidence.read(pool.stencil, examples.poses[:count], pool.mirror).take(pool.columns, axis=1)
-        positives = np.concatenate([positives, mirrored])
-        shares = np.concatenate([weights * (1 - settings.mirrored), weights * settings.mirrored])
-    even = np.full(len(negatives), 1 / len(negatives), np.float32)
+        target = np.vstack([target, pool.values(planes, positives[:1], mirrored=True)])
+        shares = np.append(weights * np.float32(1 - MIRRORED_SHARE), np.float32(MIRRORED_SHARE))
     if before:
-        young = 1 - 1 / (before.frames + 6)  # With few frames behind it, a mean has little to retain.
-        positive = before.positive.updated(positives, shares, min(settings.retention, young))
-        negative = before.negative.updated(negatives, even, min(settings.negative_retention, young))
+        gamma = settings.retention
+        if settings.hard_negatives:
+            gamma = min(gamma, 1 - 1 / (before.frames + WARM)) if gamma < 1 else gamma
+        positive = before.positive.updated(target, shares, gamma)
+        negative = before.negative.updated(
+            values[count:], even, gamma ** (NEGATIVE_HASTE if settings.hard_negatives else 1)
+        )
     else:
-        positive, negative = Gaussians.of(positives, shares), Gaussians.of(negatives, even)
-    first, frames = (before.first, before.frames + 1) if before else (positive, 1)
+        positive, negative = Gaussians.of(target, shares), Gaussians.of(values[count:], even)
+    first, frames = (before.first_means, before.frames + 1) if before else (positive.mean, 1)
 
-    weak = _weak_classifiers(positive, negative, first, settings)
-    outputs = log_ratios(readings, pool.columns, weak.table, weak.limit)
-    temperature = max(settings.softness * settings.selected, 1)
-    selection = select(outputs, weights, settings.selected, settings.picks_per_step, temperature)
-    strong = Strong(positive, negative, first, frames, weak, selection.picks)
-    return strong, Bags(responses, weights, outputs, selection)
-
-
-def _weak_classifiers(
-    positive: Gaussians, negative: Gaussians, first: Gaussians, settings: WmilParameters
-) -> WeakClassifiers:
-    shift = settings.sigma_sharing * (negative.sigma - positive.sigma) / 2
-    anchored = positive.mean + settings.anchor * (first.mean - positive.mean)
-    return WeakClassifiers(
-        Gaussians(anchored, positive.sigma + shift + settings.sigma_floor),
-        Gaussians(negative.mean, negative.sigma - shift + settings.sigma_floor),
-        settings.weak_limit,
-    )
+    table = weak_table(Gaussians(positive.mean + settings.anchor * (first - positive.mean), positive.sigma), negative)
+    outputs = log_ratios(values, table, weak.LIMIT)
+    weights = weights0
+    selection = select(outputs, weights, settings.selected)
+    strong = Strong(positive, negative, first, frames, table, selection.picks)
+    return strong, Bags(poses, responses, weights, outputs, selection)

@@ -1,67 +1,61 @@
 """What WMIL has learned, and how it scores a box."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from tracking.geometry import Frame
-from tracking.trackers.search.channels import SHADES
-from tracking.trackers.search.compiled import LANES
-from tracking.trackers.search.poses import Floats, Indices, Pose, Poses
-from tracking.trackers.search.records import Model, View
-from tracking.trackers.search.region import STRIDE, Region, Stencil, pooled
+from tracking.trackers.parts.model import Model, Scorer
+from tracking.trackers.parts.planes import Planes
+from tracking.trackers.parts.poses import Floats, Indices, Pose, Poses
+from tracking.trackers.parts.region import Region, Shape, integral
+from tracking.trackers.wmil import weak
 from tracking.trackers.wmil.clusters import Clusters, RetainedFrame, nearest_center, superpixel_confidence
-from tracking.trackers.wmil.haar import HaarPool, haar_planes, small_side
+from tracking.trackers.wmil.haar import HaarPool
 from tracking.trackers.wmil.parameters import WmilParameters
 from tracking.trackers.wmil.superpixels import Superpixels, segment
-from tracking.trackers.wmil.weak import Gaussians, WeakClassifiers, log_ratios
+from tracking.trackers.wmil.weak import Gaussians, log_ratios
 
-MAP_PART = "superpixel map"
-
-NEGATIVE_RING = (0.25, 0.9)
-"""Where the negatives lie when the radii are relative, in target sizes."""
-
-FIT_GAIN, PERFECT_FIT = 0.35, 1.05
-"""They put a shape's fit on the scale of the score, and keep it finite at a correlation of 1."""
-
-_SPOTS = (np.arange(5) - 2) / 5
-INSIDE = Stencil(
-    np.zeros((1, 25), np.intp),
-    np.stack(np.meshgrid(_SPOTS, _SPOTS), axis=-1).reshape(1, 25, 2).astype(np.float32),
-    np.full((1, 25), 1 / 25, np.float32),
-)
-"""Small rectangles that tile the box."""
+MAP_TERM = "superpixel map"
 
 
 @dataclass(frozen=True)
-class Scene:
-    """A region and its superpixels, before any model has judged them."""
+class ConfidenceMap:
+    """A region's superpixels as the clusters see them (Eq. 2)."""
 
     region: Region
     picture: Frame
     superpixels: Superpixels
+    members: Indices
+    """Each superpixel's cluster."""
+    distances: Floats
+    """From that cluster's centre."""
+    confidences: Floats
 
     @classmethod
-    def around(
-        cls,
-        frame: Frame,
-        pose: Pose,
-        reach: float,
-        target: tuple[float, float],
-        templates: Floats,
-        settings: WmilParameters,
-    ) -> "Scene":
-        margin = (max(reach, NEGATIVE_RING[1]) + settings.context / 2) * settings.resolution
-        region = Region.around(frame, pose, target, (margin, margin))
-        picture, step = region.reduced(), max(settings.superpixel_size * settings.resolution / STRIDE, 2.0)
-        return cls(
-            region,
-            picture,
-            segment(region, picture, step, settings.compactness, settings.superpixel_feature, templates),
-        )
+    def of(cls, region: Region, picture: Frame, superpixels: Superpixels, clusters: Clusters) -> "ConfidenceMap":
+        members, distances = nearest_center(superpixels.features, clusters.centers)
+        confidences = superpixel_confidence(distances, clusters.confidences[members])
+        return cls(region, picture, superpixels, members, distances, confidences)
 
-    def retained(self, index: int, pose: Pose) -> RetainedFrame:
-        return RetainedFrame.of(index, pose, self.region, self.picture, self.superpixels)
+    @cached_property
+    def pixels(self) -> Floats:
+        """v(i, j): each pixel has its superpixel's confidence."""
+        return self.confidences.take(self.superpixels.labels)
+
+    def responses(self, poses: Poses) -> Floats:
+        """The mean confidence within each box: Eq. 3 over the box's area."""
+        return self.region.means(self._sums, poses)
+
+    def response_parts(self, pose: Pose) -> Floats:
+        """Each superpixel's share of the response of one pose, which is linear in the map."""
+        masks = ((self.superpixels.labels == label).astype(np.float32) for label in range(len(self.confidences)))
+        return np.concatenate([self.region.means(integral(mask), pose[None]) for mask in masks]) * self.confidences
+
+    @cached_property
+    def _sums(self) -> Floats:
+        return integral(self.pixels)
 
 
 @dataclass(frozen=True)
@@ -70,87 +64,62 @@ class Strong:
 
     positive: Gaussians
     negative: Gaussians
-    first: Gaussians
-    """The positive Gaussians of the first frame."""
+    first_means: Floats
     frames: int
     """How many frames it has learned from."""
-    weak: WeakClassifiers
+    table: Floats
+    """(5, M): the Gaussians as they score. See `weak_table`."""
     selected: Indices
 
 
 @dataclass(frozen=True)
-class WmilModel(Model["WmilView"]):
+class WmilModel(Model["WmilScorer"]):
     settings: WmilParameters
-    target: tuple[float, float]
+    target: Shape
     templates: Floats
     pool: HaarPool
     retained: tuple[RetainedFrame, ...]
-    clusters: Clusters
+    clusters: Clusters | None
+    """None without superpixels."""
     strong: Strong
 
     @property
-    def part_names(self) -> tuple[str, ...]:
-        return (*(f"{self.pool.channel(feature)} #{feature}" for feature in self.strong.selected), MAP_PART)
+    def term_names(self) -> tuple[str, ...]:
+        return (*(f"{self.pool.channel(feature)} #{feature}" for feature in self.strong.selected), MAP_TERM)
 
-    def view(self, frame: Frame, pose: Pose, reach: float) -> "WmilView":
-        scene = Scene.around(frame, pose, reach, self.target, self.templates, self.settings)
-        return WmilView(self, Evidence(scene, self.clusters, self.settings))
-
-
-class Evidence:
-    """A scene as the clusters see it: the confidence map, and the planes that the Haar-like features read."""
-
-    def __init__(self, scene: Scene, clusters: Clusters, settings: WmilParameters) -> None:
-        self.scene, self._side = scene, small_side(settings)
-        self.members, self.distances = nearest_center(scene.superpixels.features, clusters.centers)
-        self.confidences = superpixel_confidence(self.distances, clusters.confidences[self.members], settings.eta)
-        self.confidence_map = self.confidences.take(scene.superpixels.labels)
-        self.planes = haar_planes(scene.region, scene.picture, self.confidence_map, settings)
-
-    def read(self, stencil: Stencil, poses: Poses, mirror: Indices | None = None) -> Floats:
-        return self.scene.region.read(self.planes, stencil, poses, mirror)
-
-    def responses(self, poses: Poses) -> Floats:
-        """The mean of the confidence map within each box: Eq. 3 over the box's area."""
-        means = self.read(INSIDE, poses)
-        return means[:, SHADES.index("object")] - means[:, SHADES.index("background")]
-
-    def response_parts(self, pose: Pose) -> Floats:
-        """Each superpixel's share of the response of one pose, which is linear in the confidence map."""
-        labels, count = self.scene.superpixels.labels[..., None], len(self.confidences)
-        areas = []
-        for first in range(0, count, LANES):
-            masks = (labels == np.arange(first, first + LANES)).astype(np.float32)
-            areas.append(self.scene.region.read(pooled(masks, self._side, self._side)[None], INSIDE, pose[None])[0])
-        return np.concatenate(areas)[:count] * self.confidences
+    def on(self, frame: Frame, pose: Pose, reach: float) -> "WmilScorer":
+        region = Region.around(frame, pose, self.target, reach)
+        picture, mapped = region.reduced(), None
+        if self.clusters:
+            superpixels = segment(region, picture, self.settings.superpixel_feature, self.templates)
+            mapped = ConfidenceMap.of(region, picture, superpixels, self.clusters)
+        return WmilScorer(self, planes_of(region, picture, mapped, self.settings), mapped)
 
 
-class WmilView(View):
-    def __init__(self, model: WmilModel, evidence: Evidence) -> None:
-        self.model, self.evidence, self.region = model, evidence, evidence.scene.region
+def planes_of(region: Region, picture: Frame, mapped: ConfidenceMap | None, settings: WmilParameters) -> Planes:
+    object_map = mapped.pixels if mapped else np.zeros(picture.shape[:2], np.float32)
+    return Planes.of(region, picture, object_map, settings.fine_features)
+
+
+class WmilScorer(Scorer):
+    """The score is H_K(x), Eq. 8. With a `map_weight`, the map's response counts as so many times K votes."""
+
+    temperature = 0.0
+
+    def __init__(self, model: WmilModel, planes: Planes, confidence_map: ConfidenceMap | None) -> None:
+        self.model, self.planes, self.confidence_map = model, planes, confidence_map
+        self.unit = float(len(model.strong.selected))
         self._columns = model.pool.columns[model.strong.selected]
-        self._table = model.strong.weak.table.take(model.strong.selected, axis=1)
+        self._table = model.strong.table.take(model.strong.selected, axis=1)
 
     def weak_outputs(self, poses: Poses) -> Floats:
-        """h_k(x) for each selected weak classifier: (N, K). Their sum is H_K(x), Eq. 8."""
-        readings = self.evidence.read(self.model.pool.stencil, poses)
-        return log_ratios(readings, self._columns, self._table, self.model.strong.weak.limit)
+        """h_k(x) for each selected weak classifier: (N, K)."""
+        readings = self.planes.read(self.model.pool.stencil, poses)
+        return log_ratios(readings.take(self._columns, axis=1), self._table, weak.LIMIT)
 
-    def parts(self, poses: Poses) -> Floats:
-        settings = self.model.settings
-        weak = self.weak_outputs(poses) * np.float32(settings.classifier_weight / len(self._columns))
-        return np.column_stack([weak, self.evidence.responses(poses) * np.float32(settings.map_weight)])
-
-    def fit(self, poses: Poses) -> Floats:
-        """From the correlation of the whole pool's features with their positive means.
-
-        Its log makes a difference count for more between close matches, so a deforming target is slow to resize.
-        """
-        pool, template = self.model.pool, self.model.strong.weak.positive
-        if not self.model.settings.template_shape:
-            return self.score(poses)
-        level = pool.channel_means(template.mean)
-        wanted = (template.mean - level) / template.sigma
-        seen = (self.evidence.read(pool.stencil, poses).take(pool.columns, axis=1) - level) / template.sigma
-        lengths = np.sqrt(np.einsum("nm,nm->n", seen, seen) * (wanted @ wanted))
-        return -FIT_GAIN * np.log(PERFECT_FIT - seen @ wanted / (lengths + np.float32(1e-9)))
+    def terms(self, poses: Poses) -> Floats:
+        settings, terms = self.model.settings, np.zeros((len(poses), len(self._columns) + 1), np.float32)
+        np.multiply(self.weak_outputs(poses), settings.classifier_weight, out=terms[:, :-1])
+        if self.confidence_map and settings.map_weight:
+            terms[:, -1] = self.confidence_map.responses(poses) * (settings.map_weight * self.unit)
+        return terms

@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracking.geometry import Frame
-from tracking.trackers.search.channels import orientations
-from tracking.trackers.search.compiled import compiled
-from tracking.trackers.search.poses import Floats
-from tracking.trackers.search.region import Region
+from tracking.trackers.parts.compiled import compiled
+from tracking.trackers.parts.planes import orientations
+from tracking.trackers.parts.poses import Floats
+from tracking.trackers.parts.region import RESOLUTION, STRIDE, Region
 
 Labels = NDArray[np.int32]
+
+SIZE, COMPACTNESS = 0.18, 15.0
+"""A superpixel's typical side in target sizes, and SLIC's balance of shape against colour."""
 
 SLIC_ROUNDS = 2
 TEMPLATE_SIDE = 8
@@ -43,13 +46,11 @@ def draw_templates(count: int, random: np.random.Generator) -> Floats:
 _FLAT = np.ones((1, TEMPLATE_SIDE, TEMPLATE_SIDE), np.float32)
 
 
-def segment(
-    region: Region, picture: Frame, step: float, compactness: float, feature: str, templates: Floats
-) -> Superpixels:
-    """Superpixels about `step` pixels of `picture` across, with the Haar-like feature or one of Table 4's others."""
+def segment(region: Region, picture: Frame, feature: str, templates: Floats) -> Superpixels:
+    """The reduced region's superpixels, with the Haar-like feature or one of Table 4's others."""
     lab = cv2.cvtColor(picture, cv2.COLOR_RGB2Lab).astype(np.float32)
     lab[..., 0] *= 100 / 255
-    labels, centres = slic(np.ascontiguousarray(lab.transpose(2, 0, 1)), step, compactness)
+    labels, centres = slic(np.ascontiguousarray(lab.transpose(2, 0, 1)), SIZE * RESOLUTION / STRIDE, COMPACTNESS)
     areas = np.bincount(labels.ravel(), minlength=len(centres)).astype(np.float32)
     if feature == "haar":
         features = _describe(labels, len(areas), lab, templates) * np.float32(0.01 / np.sqrt(len(templates)))

@@ -1,121 +1,132 @@
-"""Superpixel tracking with weighted multiple-instance learning (Cheng, Li, Zhou, Zhou and Wu)."""
+"""Superpixel tracking with weighted multiple-instance learning (Cheng, Li, Zhou, Zhou and Wu): sections 2.1 to 2.5."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from tracking.geometry import Frame
-from tracking.trackers.protocol import Event
-from tracking.trackers.search.particles import disc, ring
-from tracking.trackers.search.poses import Floats, Pose, Poses, box_of, shifted, size_of
-from tracking.trackers.search.records import Check, Examples, Search, SearchInternals
-from tracking.trackers.search.region import target_shape
-from tracking.trackers.search.tracker import Lesson, SearchTracker
-from tracking.trackers.wmil.clusters import Clusters, retain
+from tracking.geometry import Box, Boxes, Frame
+from tracking.trackers.advice import Advice, Times
+from tracking.trackers.parts.advice import ADVICE, MISSED, MISTAUGHT
+from tracking.trackers.parts.internals import PartInternals, step_of
+from tracking.trackers.parts.poses import Floats, boxes_of, pose_of
+from tracking.trackers.parts.recovery import locate, recover
+from tracking.trackers.parts.region import Region, target_shape
+from tracking.trackers.parts.search import Levels, search
+from tracking.trackers.parts.track import Track
+from tracking.trackers.protocol import Event, Examples, Tracker
+from tracking.trackers.wmil.clusters import Clusters, RetainedFrame, retain
 from tracking.trackers.wmil.haar import HaarPool
-from tracking.trackers.wmil.learning import Bags, learn_bags
-from tracking.trackers.wmil.model import NEGATIVE_RING, Evidence, Scene, Strong, WmilModel, WmilView
+from tracking.trackers.wmil.learning import Bags, draw_bags, learn_bags
+from tracking.trackers.wmil.model import ConfidenceMap, Strong, WmilModel, WmilScorer, planes_of
 from tracking.trackers.wmil.parameters import WmilParameters
-from tracking.trackers.wmil.superpixels import draw_templates
+from tracking.trackers.wmil.recovery import posterior, recover_on_map
+from tracking.trackers.wmil.superpixels import draw_templates, segment
 
 TRAINING_FRAMES = 10
-"""The clusters are rebuilt on each of the first frames (section 2.2)."""
+"""The paper builds its first clusters from ten frames. They are the tracker's own boxes, clustered as they arrive."""
 
 LONG_DRIFT = 5
-"""Frames of drift after which a recovery re-clusters at once (section 2.5)."""
+"""The frames after which a drift counts as long, which the paper leaves open."""
 
 
 @dataclass(frozen=True)
-class WmilInternals(SearchInternals[WmilModel, WmilView]):
+class WmilInternals(PartInternals[WmilModel, WmilScorer]):
     bags: Bags | None
+    """None if nothing was learned."""
+
+    @property
+    def learned_from(self) -> Examples | None:
+        if (bags := self.bags) is None:
+            return None
+        return Examples(np.full(len(bags.poses), self.index), boxes_of(bags.poses), bags.positive)
 
     def relearned(self, /, **changes: object) -> tuple[Strong, Bags] | None:
-        """What this frame's examples would have taught under other settings. None if it taught nothing."""
-        if self.bags is None or self.examples is None:
+        """What this frame's bags would have taught under other settings. None if it taught nothing."""
+        if self.bags is None:
             return None
-        model, before = self.model, None if self.learned is self.model else self.model.strong
-        settings = model.settings.changed(**changes)
-        return learn_bags(self.search.view.evidence, model.pool, self.examples, before, settings)
+        model, scorer = self.model, self.search.scorer
+        before, settings = None if self.learned is model else model.strong, model.settings.changed(**changes)
+        positives, negatives = np.split(self.bags.poses, [len(self.bags.weights)])
+        return learn_bags(positives, negatives, scorer.planes, scorer.confidence_map, model.pool, before, settings)
 
 
-class WmilTracker(SearchTracker[WmilParameters, WmilModel, WmilView]):
+class WmilTracker(Tracker[WmilParameters]):
     parameters_type = WmilParameters
     explanation = "tracking.explanations.wmil:EXPLANATION"
+    advice = (
+        *ADVICE,
+        Advice("Remember the first frame", MISTAUGHT, {"anchor": 0.6, "retention": 0.98}),
+        Advice("Adapt faster", ("distrusted", "out-scored"), {"retention": Times(0.85), "anchor": Times(0.3)}),
+        Advice("Test for drift by the usual score", ("hidden", *MISSED), {"recovery": True, "drift_test": "relative"}),
+    )
 
-    def first_lesson(self, frame: Frame, pose: Pose, random: np.random.Generator) -> Lesson[WmilModel]:
-        settings = self.parameters
-        target, templates = target_shape(box_of(pose), settings.resolution), draw_templates(2, random)
-        scene = Scene.around(frame, pose, settings.reach, target, templates, settings)
-        retained = (scene.retained(self.index, pose),)
-        clusters = Clusters.of(self.index, retained, settings.bandwidth, settings.background_weight)
-        pool = HaarPool.draw(target, settings, random)
-        examples = Examples.of(*self._bags(pose, settings.negatives + settings.hard_negatives, random))
-        strong, bags = learn_bags(Evidence(scene, clusters, settings), pool, examples, None, settings)
-        model = WmilModel(settings, target, templates, pool, retained, clusters, strong)
-        return Lesson(model, examples, (Event.UPDATE,), bags)
+    def start(self, frame: Frame, box: Box, random: np.random.Generator) -> WmilInternals:
+        settings, pose, target = self.parameters, pose_of(box), target_shape(box)
+        region, templates = Region.around(frame, pose, target, settings.reach), draw_templates(2, random)
+        picture, clusters, mapped = region.reduced(), None, None
+        retained: tuple[RetainedFrame, ...] = ()
 
-    def learn(self, search: Search[WmilView], random: np.random.Generator) -> Lesson[WmilModel]:
-        settings, model, evidence = self.parameters, self.model, search.view.evidence
-        positives, negatives = self._bags(search.pose, settings.negatives, random)
-        hard = self.hard_negatives(search, settings.hard_negatives)
-        examples = Examples.of(positives, np.concatenate([negatives, hard]))
-        strong, bags = learn_bags(evidence, model.pool, examples, model.strong, settings)
+        # 2.2: segment the surroundings into superpixels, and cluster them.
+        if settings.superpixels:
+            superpixels = segment(region, picture, settings.superpixel_feature, templates)
+            retained = (RetainedFrame.of(self.index, pose, region, picture, superpixels),)
+            clusters = Clusters.of(self.index, retained)
+            mapped = ConfidenceMap.of(region, picture, superpixels, clusters)
 
-        after_long_drift = self.course.frames_held >= LONG_DRIFT
-        newest = evidence.scene.retained(self.index, search.pose)
-        retained = retain(model.retained, newest, settings.retained, settings.permanent + after_long_drift)
-        model = replace(model, strong=strong, retained=retained)
-        due = settings.update_interval and (after_long_drift or strong.frames % settings.update_interval == 0)
-        if not (due or strong.frames <= TRAINING_FRAMES):
-            return Lesson(model, examples, (), bags)
-        clusters = Clusters.of(self.index, retained, settings.bandwidth, settings.background_weight)
-        return Lesson(replace(model, clusters=clusters), examples, (Event.UPDATE,), bags)
+        # 2.3: learn the first classifier from the weighted bags.
+        pool, planes = HaarPool.draw(target, settings, random), planes_of(region, picture, mapped, settings)
+        strong, bags = learn_bags(*draw_bags(pose, None, settings, random), planes, mapped, pool, None, settings)
+        self.model = model = WmilModel(settings, target, templates, pool, retained, clusters, strong)
 
-    def relocation_scores(self, view: WmilView, poses: Poses, scores: Floats) -> Floats:
-        """The paper relocates a drifted target on the confidence map alone (section 2.4)."""
-        return scores if self.parameters.relative_drift_test else view.evidence.responses(poses)
+        found = search(frame, model, pose, settings.reach, Levels(), random)
+        self.track, location, decision = Track.starting(frame, self.index, box, found, settings)
+        step = step_of(self.track, location, decision, (Event.UPDATE,), self._series(model, bags))
+        return WmilInternals(self.index, step, frame, model, model, location, decision, self.track, self.track, bags)
 
-    def drift_checks(self, search: Search[WmilView]) -> tuple[Check, ...]:
-        settings = self.parameters
-        if settings.relative_drift_test:
-            return super().drift_checks(search)
-        return (
-            Check("drift", "posterior", posterior(search), settings.drift_score, below=True),
-            Check("drift", "jump", search.jump, settings.drift_jump, below=False),
-        )
+    def advance(self, frame: Frame, random: np.random.Generator) -> WmilInternals:
+        settings, model, before = self.parameters, self.model, self.track
 
-    def found_checks(self, search: Search[WmilView]) -> tuple[Check, ...]:
-        if self.parameters.relative_drift_test:
-            return super().found_checks(search)
-        response = float(search.view.evidence.responses(search.pose[None])[0])
-        return (Check("found", "map response", response, 0.0, below=False),)
+        # 2.1, 2.2: sample particles, map the superpixels' confidence around them, and take the best by H.
+        location = locate(frame, model, before, random)
+        # 2.4: on a drift, search a larger region.
+        if settings.recovery:
+            recovery = recover_on_map if settings.drift_test == "posterior" else recover
+            location = recovery(frame, model, before, location, random)
+        self.track, decision = before.after(frame, location, settings)
 
-    def record(self, common: dict[str, Any], lesson: Lesson[WmilModel]) -> WmilInternals:
-        return WmilInternals(**common, bags=lesson.detail)
+        bags: Bags | None = None
+        events: tuple[Event, ...] = (Event.PAUSED,)
+        if settings.learning and decision.trusted:
+            # 2.3: weight a bag of positives by the map, update the weak classifiers, and select K of them.
+            found, pose = location.search, self.track.pose
+            mapped, instances = found.scorer.confidence_map, draw_bags(pose, found.passes[0], settings, random)
+            strong, bags = learn_bags(*instances, found.scorer.planes, mapped, model.pool, model.strong, settings)
+            self.model, events = replace(model, strong=strong), ()
+            # 2.5: retain this frame's superpixels, and cluster again every U frames, or after a long drift.
+            if mapped:
+                after_drift, interval = before.frames_held >= LONG_DRIFT, settings.update_interval
+                newest = RetainedFrame.of(self.index, pose, mapped.region, mapped.picture, mapped.superpixels)
+                self.model = replace(self.model, retained=retain(model.retained, newest, after_drift))
+                if strong.frames <= TRAINING_FRAMES or (interval and (after_drift or strong.frames % interval == 0)):
+                    self.model = replace(self.model, clusters=Clusters.of(self.index, self.model.retained))
+                    events = (Event.UPDATE,)
 
-    def series(self, search: Search[WmilView], lesson: Lesson[WmilModel]) -> dict[str, float]:
-        series = {"clusters": float(len(lesson.model.clusters.centers)), "posterior": posterior(search)}
-        if lesson.detail:
-            series["positive term"], series["negative term"] = lesson.detail.selection.terms
-            if lesson.model is not self.model:
-                kept = np.isin(lesson.model.strong.selected, self.model.strong.selected, kind="table")
-                series["turnover"] = 1 - float(kept.mean())
+        series = self._series(model, bags) | {"posterior": posterior(location.search)}
+        step = step_of(self.track, location, decision, events, series)
+        return WmilInternals(self.index, step, frame, model, self.model, location, decision, before, self.track, bags)
+
+    def score(self, frame: Frame, boxes: Boxes) -> Floats:
+        return self.model.score(frame, boxes)
+
+    def change(self, /, **changes: object) -> None:
+        super().change(**changes)
+        if self.index >= 0:
+            self.model = replace(self.model, settings=self.parameters)
+
+    def _series(self, before: WmilModel, bags: Bags | None) -> dict[str, float]:
+        series = {"clusters": float(len(self.model.clusters.centers))} if self.model.clusters else {}
+        if bags:
+            series["positive term"], series["negative term"] = bags.terms
+            selected = self.model.strong.selected.tolist()
+            series["turnover"] = len(set(selected).difference(before.strong.selected.tolist())) / len(selected)
         return series
-
-    def _bags(self, pose: Pose, negatives: int, random: np.random.Generator) -> tuple[Poses, Poses]:
-        """Positives in a disc around the pose, and negatives in a ring outside it."""
-        settings = self.parameters
-        if settings.relative_radii:
-            radius, inner, outer = (share * size_of(pose) for share in (settings.positive_radius, *NEGATIVE_RING))
-        else:
-            radius, inner, outer = settings.alpha, settings.alpha, 2 * settings.alpha
-        distances = random.permutation(np.linspace(inner, outer, negatives))[:, None]
-        inside, outside = disc(settings.positives, radius, random), ring(negatives, 1.0, random) * distances
-        return shifted(pose, inside), shifted(pose, outside)
-
-
-def posterior(search: Search[WmilView]) -> float:
-    """p(y = 1 | x) of the box found: the sigmoid of H_K (Eq. 5)."""
-    return 0.5 + 0.5 * math.tanh(float(search.view.weak_outputs(search.pose[None]).sum()) / 2)

@@ -1,6 +1,8 @@
 """Poses: a particle's state, as centre x, centre y, width, height and angle."""
 
+import cmath
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,11 @@ Pose = NDArray[np.float64]
 
 Poses = NDArray[np.float64]
 """(N, 5)"""
+
+Points = NDArray[np.float64]
+"""(N, 2)"""
+
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def pose_of(box: Box, angle: float = 0.0) -> Pose:
@@ -57,7 +64,37 @@ def reshaped(pose: Pose, changes: NDArray[np.float64]) -> Poses:
 
 def confined(pose: Pose, start: Pose, frame_shape: tuple[int, ...]) -> Pose:
     """Keep the centre in the frame, and each side between a few pixels and the frame's (or the start box's)."""
-    extent = np.array([frame_shape[1], frame_shape[0]], float)
-    smallest, largest = np.minimum(start[2:4], 4 * SMALLEST_SIDE), np.maximum(start[2:4], extent)
-    center = np.minimum(np.maximum(pose[:2], 0), extent)
-    return np.concatenate([center, np.minimum(np.maximum(pose[2:4], smallest), largest), pose[4:]])
+    cx, cy, width, height, angle = pose.tolist()
+    rows, columns = frame_shape[:2]
+    width = min(max(width, min(start[2], 2 * SMALLEST_SIDE)), max(start[2], columns))
+    height = min(max(height, min(start[3], 2 * SMALLEST_SIDE)), max(start[3], rows))
+    return np.array([min(max(cx, 0), columns), min(max(cy, 0), rows), width, height, angle])
+
+
+def distance(pose: Pose, origin: Pose) -> float:
+    """Between two centres, in the origin's target sizes."""
+    return math.hypot(pose[0] - origin[0], pose[1] - origin[1]) / size_of(origin)
+
+
+@lru_cache(maxsize=64)
+def _sunflower(count: int, power: float) -> NDArray[np.complex128]:
+    steps = np.arange(count)
+    return (steps / max(count - 1, 1)) ** power * np.exp(1j * GOLDEN_ANGLE * steps)
+
+
+@lru_cache(maxsize=16)
+def _circle(count: int) -> NDArray[np.complex128]:
+    return np.exp(2j * math.pi / count * np.arange(count))
+
+
+def disc(count: int, radius: float, random: np.random.Generator, power: float = 0.5) -> Points:
+    """(count, 2) points that fill a disc evenly from its centre. A `power` above 0.5 crowds them inward."""
+    return _turned(_sunflower(count, power), radius, random)
+
+
+def ring(count: int, radius: float, random: np.random.Generator) -> Points:
+    return _turned(_circle(count), radius, random)
+
+
+def _turned(points: NDArray[np.complex128], radius: float, random: np.random.Generator) -> Points:
+    return (points * cmath.rect(radius, 2 * math.pi * random.random())).view(np.float64).reshape(-1, 2)

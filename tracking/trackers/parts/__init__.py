@@ -1,0 +1,1 @@
+"""What the papers' trackers are composed of. A preset chooses the parts, and a fork can add one on any frame."""

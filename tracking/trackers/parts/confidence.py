@@ -1,0 +1,117 @@
+"""The probability that a box is on the target: two logistic regressions, fitted by `benchmarks.fit`."""
+
+import math
+from dataclasses import dataclass
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from tracking.trackers.parts import fitted
+from tracking.trackers.parts.compiled import compiled
+from tracking.trackers.parts.memory import Appearance, Memory
+from tracking.trackers.parts.model import S, Scorer
+from tracking.trackers.parts.poses import Floats
+from tracking.trackers.parts.search import Search
+
+COLOUR_CREDIT = 0.8
+
+
+class Signals(NamedTuple):
+    """What one frame says about one box. Higher is more like the target."""
+
+    strength: float
+    """The model's score above the background, as a share of the usual one."""
+    lead: float
+    """Its score above the best rival, on the same scale."""
+    likeness: float
+    """The correlation with the best view in the memory."""
+    first_likeness: float
+    colours: float
+    """How alike its colours are to the memory's, from 0 to 1."""
+    first_colours: float
+    colour_contrast: float
+    """How much more the remembered colours are in the box than around it, as a share of what they were."""
+    distinction: float
+    """The same contrast, outright, where the colours are also alike. It is high only if few others are like them."""
+
+    @classmethod
+    def of(cls, search: Search[Scorer], seen: Appearance, memory: Memory, usual: float) -> "Signals":
+        likenesses, palette = memory.likenesses(seen), memory.palette
+        contrast, known = (
+            _contrast(each.target, each.surroundings, palette.beliefs) for each in (seen.palette, palette)
+        )
+        first_colours = _bhattacharyya(seen.palette.target, memory.first_colours)
+        return cls(
+            min(max(search.contrast / usual, 0), 1.2),
+            min(max(search.lead / usual, -0.2), 1),
+            float(likenesses.max()),
+            float(likenesses[0]),
+            _bhattacharyya(seen.palette.target, palette.target),
+            first_colours,
+            min(max((contrast + 0.05) / (known + 0.05), 0), 1.2),
+            max(contrast, 0) * first_colours,
+        )
+
+    @property
+    def presence(self) -> float:
+        """The strength, raised where the target's colours still fill the box: it has then changed, not gone."""
+        return self.strength + COLOUR_CREDIT * max(min(self.colour_contrast, 1) - 0.5, 0)
+
+    @property
+    def evidence(self) -> float:
+        """The log odds that the box is on the target, by the memory alone."""
+        return float(fitted.EVIDENCE[0] + fitted.EVIDENCE[1:] @ self[2:])
+
+
+class History(NamedTuple):
+    """What the frames so far say about the box."""
+
+    evidence: float
+    recent_evidence: float
+    lasting_evidence: float
+    """Running means of the evidence, over a few frames and over many."""
+    strength: float
+    lead: float
+    """Running means, over a few frames."""
+    broken: float
+    """1 if the target has been lost and the memory has not known it since."""
+
+    def after(self, signals: Signals, broken: bool) -> "History":
+        evidence, recent, lasting = signals.evidence, self.recent_evidence, self.lasting_evidence
+        return History(
+            evidence,
+            recent + 0.3 * (evidence - recent),
+            lasting + 0.05 * (evidence - lasting),
+            self.strength + 0.5 * (signals.strength - self.strength),
+            self.lead + 0.3 * (signals.lead - self.lead),
+            float(broken),
+        )
+
+    @property
+    def confidence(self) -> float:
+        return 0.5 + 0.5 * math.tanh(float(fitted.CONFIDENCE[0] + fitted.CONFIDENCE[1:] @ self) / 2)
+
+
+@dataclass(frozen=True)
+class Candidate(Generic[S]):
+    """A search's find, checked against the memory."""
+
+    search: Search[S]
+    appearance: Appearance
+    signals: Signals
+
+
+@compiled
+def _bhattacharyya(first: Floats, second: Floats) -> float:
+    total = np.float32(0)
+    for i in range(len(first)):
+        total += np.sqrt(first[i] * second[i])
+    return float(total)
+
+
+@compiled
+def _contrast(inside: Floats, around: Floats, beliefs: Floats) -> float:
+    total = np.float32(0)
+    for i in range(len(beliefs)):
+        total += (inside[i] - around[i]) * beliefs[i]
+    return float(total)
