@@ -57,9 +57,10 @@ def measure(context: Context) -> Iterator[Figure]:
 def _key_presses(app: App, run: tracking.Run, subject: str, presses: int) -> Iterator[Figure]:
     """Each view is stepped through from a random frame, forwards and then back past it."""
     times, places = {}, random.Random(0)
-    for view in views_of(run).values():
-        app.page.locator(".st-key-views").get_by_text(view.title, exact=True).click()  # A layer may share its name.
-        app.settle().seek(places.randrange(presses, len(run) - presses))
+    for name, view in views_of(run).items():
+        app.open("inspect", **app.query | {"view": name}).wait_for_video().seek(
+            places.randrange(presses, len(run) - presses)
+        )
         times[view.title] = []
         for key, step in [("ArrowRight", 1)] * presses + [("ArrowLeft", -1)] * 2 * presses:
             press, done = partial(app.page.keyboard.press, key), answered(app.frame() + step)

@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,12 @@ def test_imports_point_one_way(layer):
         tree = ast.parse(file.read_text(encoding="utf-8"))
         nodes = tree.body if file == PACKAGE / "runs" / "run.py" else ast.walk(tree)
         assert not [name for name in imported(nodes) if any(f"{name}.".startswith(f"{top}.") for top in above)], file
+
+
+@pytest.mark.parametrize("layer", ["analysis", "figures", "ui"])
+def test_general_code_knows_no_tracker(layer):
+    particular = re.compile(r"tracking\.trackers\.(mkb|wmil|parts|search|baselines)|tracking\.explanations\.")
+    files = {file: file.read_text("utf-8") for file in PACKAGE.glob(f"{layer}/**/*.py")}
+    assert not [
+        file for file, code in files.items() if particular.search(code) or re.search(r"entry\.family (==|!=|in) ", code)
+    ]

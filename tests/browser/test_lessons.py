@@ -1,44 +1,70 @@
+import pytest
+
+from tests.browser.labels import LABELS, LOWEST, WIDEST
 from tracking.lessons.facts import facts_of, frame_of
 from tracking.lessons.lesson import lessons
 from tracking.runs import run_recipe
 
-LOWEST = """() => Math.max(...[...document.querySelectorAll('.tl-player, .tl-chart, .st-key-equation')]
-    .map((node) => node.getBoundingClientRect().bottom)) - innerHeight"""
+LOOP = """(node) => new Promise((resolve) => {
+    const [bare, {player}] = [[], node];
+    let [last, looped] = [Infinity, -1];
+    node.addEventListener('frame', ({detail}) => {
+        looped += detail < last;
+        last = detail;
+        if (looped > 0 && !player.layerShapes().length) bare.push(detail);
+        if (looped > 1 && detail > 5) resolve(bare);
+    });
+})"""
 
 
-def test_a_student_starts_a_lesson_guesses_and_goes_on_to_inspect(app):
-    app.open("lessons")
+def test_a_student_on_a_phone_starts_a_lesson_guesses_and_goes_on_to_inspect(new_app):
+    app = new_app(viewport={"width": 390, "height": 844}).open("lessons")
     assert all(lesson.title in app.text for lesson in lessons().values())
     app.page.locator(".st-key-start-particles button").click()
     app.wait_for_run()
     assert "scatters 200 boxes" in app.text
     assert not app.player.locator(".tl-track canvas").is_visible()
+    assert not app.page.locator(".st-key-equation").count()
 
     app.page.locator(".st-key-guess-A button").click()
     assert "Not so" in app.settle().text
-    assert "of 200 score above zero" in app.text
+    assert app.page.evaluate(WIDEST) <= 390
+    assert app.page.evaluate(LABELS, 13) == []
     app.seek(30).page.reload()
     assert (app.wait_for_run().frame(), app.query["answer"]) == (30, "1")
+    assert "Not so" in app.text
 
     app.page.locator(".st-key-controls-lesson button", has_text="Inspect").click()
     app.page.get_by_text("The classifier scores every candidate").wait_for()
     assert (app.settle().frame(), app.query["preset"]) == (30, "paper")
 
 
-def test_a_clicker_steps_through_a_lesson_that_fits_the_projector(app):
-    lesson = lessons()["drift"]
+@pytest.mark.parametrize("name", lessons())
+def test_a_clicker_steps_through_screens_that_fit_the_projector_with_every_label_drawn(app, name):
+    lesson, faults = lessons()[name], []
     facts = facts_of(lesson, {name: run_recipe(recipe) for name, recipe in lesson.recipes().items()})
-    app.open("lessons", lesson="drift", present=1).wait_for_run()
+    app.open("lessons", lesson=name, present=1).wait_for_run()
     for place, screen in enumerate(lesson.screens):
         if place:
             app.page.keyboard.press("PageDown")
         step = lesson.steps[place // 2]
-        app.page.locator(".st-key-card", has_text=f"{step.correct}." if place % 2 else step.choices[0]).wait_for()
+        app.page.locator(f".st-key-{'revealed' if place % 2 else 'predicting'}", has_text=step.correct).wait_for()
         if not screen.play:
             app.wait_for_frame(frame_of(screen.frame, facts))
-        assert app.settle().page.evaluate(LOWEST) <= 0, step.title
-    app.page.keyboard.press("PageUp")
-    assert "answer" not in app.settle().query
+        faults += [(place, fault) for fault in app.settle().page.evaluate(LABELS, 15)]
+        faults += [(place, "too low")] * (app.page.evaluate(LOWEST) > 0)
+        if screen.play and screen.layers:
+            assert app.wait_for_video().player.evaluate(LOOP) == []
+    assert faults == []
+
+
+def test_the_clicker_never_comes_to_a_place_where_it_does_nothing(app):
+    first, second, *_ = lessons().values()
+    app.open("lessons").page.keyboard.press("PageDown")
+    app.wait_for_run().page.keyboard.press("PageUp")
+    assert (app.settle().query["lesson"], app.query["step"]) == (first.name, "1")
+    app.open("lessons", lesson=second.name).wait_for_run().page.keyboard.press("PageUp")
+    assert (app.settle().query["lesson"], app.query["step"]) == (first.name, str(len(first.steps)))
 
 
 def test_a_link_to_an_unknown_lesson_or_step_explains_itself(app):

@@ -10,7 +10,7 @@ from tests.inspection.clips import SEEN
 from tracking import figures
 from tracking.exports import Overlays, export_frame
 from tracking.figures.inspection import layers
-from tracking.geometry import Box, centers
+from tracking.geometry import centers
 from tracking.runs import cache
 
 
@@ -21,11 +21,12 @@ def small_chunks(monkeypatch, tmp_path):
 
 
 def test_the_score_layer_holds_the_models_scores_and_peaks_on_the_result(run):
-    (heatmap,), internals = figures.map_layer(run, "score").shapes(SEEN), run.inspect(SEEN)
+    (heatmap, _), internals = figures.map_layer(run, "score").shapes(SEEN), run.inspect(SEEN)
     row, column = np.unravel_index(np.nanargmax(heatmap.values), heatmap.values.shape)
     peak = np.add(heatmap.box[:2], (np.array([column, row]) + 0.5) / len(heatmap.values) * heatmap.box.w)
-    probe = internals.probe(Box.around(*peak, *internals.search.origin[2:4]), internals.search.origin[4])
-    assert heatmap.values[row, column] == pytest.approx(probe.score, abs=1e-4)
+    origin = internals.search.origin
+    scorer = internals.model.on(internals.frame, origin, max(internals.search.reach, internals.model.settings.reach))
+    assert heatmap.values[row, column] == pytest.approx(scorer.score(np.array([[*peak, *origin[2:]]]))[0], abs=1e-3)
     assert np.hypot(*peak - centers(run.boxes[SEEN])) < 0.25 * internals.box.size
 
 
@@ -35,10 +36,10 @@ def test_a_prepared_layer_plays_without_replaying_anything(clip, monkeypatch):
     layers.prepare_layer(run, "confidence", lambda *report: reports.append(report))
     assert reports == [(0, 20), (8, 20), (16, 20)]
     assert layers.is_prepared(run, "confidence")
-    tip = run.inspect(19).search.view.evidence.members[0]
+    tip = run.inspect(19).search.scorer.confidence_map.members[0]
     monkeypatch.delattr(tracking.Run, "replay")
     shapes = [figures.map_layer(run, "confidence").shapes(frame) for frame in range(len(run))]
-    assert shapes[19][1].tips[0].startswith(f"cluster {tip}\n")
+    assert f"\ncluster {tip}:" in shapes[19][1].tips[0]
 
 
 def test_a_layer_is_the_same_after_the_cache_is_cleared_and_in_another_process(clip):

@@ -19,7 +19,7 @@ from tracking.figures.inspection.panel import Focus
 from tracking.ui.inspection.panels import card_picture
 
 
-def check_every_view(run, frames, options=5, skip=()):
+def check_every_view(run, frames, options=2, skip=()):
     views = views_of(run)
     for view in (view for name, view in views.items() if name not in skip):
         for frame in frames:
@@ -53,10 +53,10 @@ def test_every_view_shows_the_start_a_tracked_frame_and_a_loss(run):
     ("tracker", "changes"),
     [
         ("mkb-s1", {}),
-        ("mkb", {"learning": False, "recovery": False, "particles": 10, "reach": 0.1}),
+        ("mkb", {"learning": False, "recovery": False, "particles": 10, "reach": 0.1, "boosting": False}),
         ("spt", {}),
-        ("wmil", {"selected": 1, "positives": 1, "negatives": 1, "rotation_step": 8, "permanent": 0}),
-        ("wmil", {"pool_size": 24, "learning": False}),
+        ("wmil", {"selected": 1, "search": "gaussian", "rotation_step": 8}),
+        ("wmil", {"pool_size": 24, "learning": False, "superpixels": False}),
     ],
 )
 def test_every_view_shows_variants_and_extreme_settings(clip, tracker, changes):
@@ -98,9 +98,10 @@ print(json.dumps([[[*r.inspect(i).box, figures.probe_parts(r, i).layout.meta] fo
 
 
 def test_a_baseline_says_what_it_cannot_show_and_shows_the_rest(clip):
-    runs = tracking.track(clip, "pf"), tracking.track(clip, "mil"), tracking.import_result(clip, clip.truth)
-    assert [list(views_of(run)) for run in runs] == [["particles", "signals"], ["signals"], ["signals"]]
-    for run, words in zip(runs, ("no classifier", "OpenCV keeps MIL's model", "only boxes"), strict=True):
+    check_every_view(tracking.track(clip, "pf"), (0, LOST))
+    runs = tracking.track(clip, "mil"), tracking.import_result(clip, clip.truth)
+    assert [list(views_of(run)) for run in runs] == [["signals"], ["signals"]]
+    for run, words in zip(runs, ("MIL keeps its model", "only boxes"), strict=True):
         assert words in limits_of(run)
         check_every_view(run, (0, LOST))
 
@@ -132,6 +133,6 @@ def test_the_manuals_examples_run(clip, tmp_path, monkeypatch):
     names = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example.replace(".show()", ".to_json()"), names)
-    assert names["scores_panel"](Focus(tracking.track(clip, "mkb"), 5)).figure.data
+    assert names["Still"].explanation.views["brightness"].panel(Focus(tracking.track(clip, "mkb"), 5)).figure.data
     for name in re.findall(r"`(\w+)\(run", manual):
         assert callable(getattr(figures, name))

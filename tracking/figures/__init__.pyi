@@ -14,6 +14,7 @@ from .drift.moments import episode_filmstrip as episode_filmstrip
 from .drift.updates import update_examples as update_examples
 from .drift.updates import update_timeline as update_timeline
 from .inspection.board import Board as Board
+from .inspection.catalog import view_figure as view_figure
 from .inspection.explanation import Explanation as Explanation
 from .inspection.explanation import LayerKind as LayerKind
 from .inspection.explanation import View as View

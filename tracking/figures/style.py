@@ -28,6 +28,9 @@ NEUTRAL = "#8A93A3"
 ACCENT = "#6C63E8"
 """The cursor, and a quantity with no colour of its own."""
 
+CAMERA = "#3FB6D3"
+"""The camera's own move."""
+
 FEATURES = {"color": "#CC6699", "hog": "#7A5CDB", "sift": "#3FB6D3"}
 STATUSES = {"tracking": OBJECT, "uncertain": "#F2E45C", "lost": FAILURE, "recovered": "#7FD4FF"}
 EVENTS = {"update": ACCENT, "update rejected": "#A0785A", "paused": NEUTRAL, "drift": FAILURE, "recovery": "#3FB6D3"}

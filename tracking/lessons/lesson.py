@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tracking.errors import InputError
+from tracking.figures.inspection.catalog import views_of
+from tracking.figures.inspection.panel import Focus, Panel
 from tracking.figures.player import APP_FOLDER
 from tracking.runs import Recipe
 from tracking.sequences import Sequence, open_sequence
@@ -50,6 +52,17 @@ class Screen:
     overlays: list[str] = field(default_factory=lambda: ["box"])
     layers: list[str] = field(default_factory=list)
     play: bool = False
+    formula: str | None = None
+    """LaTeX in place of the view's own equation. A question shows none unless it is given here."""
+    revealed: bool = False
+
+    def panel(self, focus: Focus) -> Panel | None:
+        """The view, without the worked numbers and the charts over time that would answer a question too soon."""
+        if self.view == OVERLAP_VIEW:
+            return None
+        panel = views_of(focus.run)[self.view].panel(focus)
+        equation = panel.equation * self.revealed if self.formula is None else self.formula
+        return replace(panel, equation=equation, timelines=panel.timelines * self.revealed)
 
 
 @dataclass(frozen=True)
@@ -83,7 +96,13 @@ class Lesson:
         steps = []
         for step in data.pop("steps"):
             before = Screen(**step.pop("before"))
-            steps.append(Step(before=before, after=replace(before, **step.pop("after")), **step))
+            steps.append(
+                Step(
+                    before=before,
+                    after=replace(before, **{"revealed": True, "formula": None} | step.pop("after")),
+                    **step,
+                )
+            )
         return cls(path.stem.partition("-")[2], runs=runs, steps=steps, **data)
 
     def recipes(self, seed: int = 0, opener: Opener = open_sequence) -> dict[str, Recipe]:

@@ -8,13 +8,11 @@ from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from tracking.figures.compare import overlap_over_time
-from tracking.figures.inspection.catalog import views_of
 from tracking.figures.inspection.panel import Focus
 from tracking.figures.shapes import Layer
 from tracking.lessons.facts import Facts, facts_of, filled, frame_of, holds
-from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, Screen, Step, lesson_named, lessons
+from tracking.lessons.lesson import Lesson, Screen, Step, lesson_named, lessons
 from tracking.runs import Run
-from tracking.runs.warmup import COMPILED, warm
 from tracking.ui import state
 from tracking.ui.charts import chart
 from tracking.ui.inspection import panels
@@ -32,8 +30,6 @@ PRESENTED = 2, 3
 """The widths of the video and the view, whose type is larger in presenter mode."""
 LETTERS = "ABCDE"
 OVERLAP_HEIGHT = 460
-CHART_SCALE = 0.95
-"""Leaves room for a question of two lines in presenter mode."""
 
 
 def chosen_lesson() -> Lesson | None:
@@ -64,8 +60,6 @@ def contents() -> None:
                     on_click=_open,
                     args=(lesson.name,),
                 )
-    for family in COMPILED:  # While the list is being read, which takes most of the wait out of the first lesson.
-        warm(family)
 
 
 def teach(lesson: Lesson) -> None:
@@ -92,38 +86,23 @@ def teach(lesson: Lesson) -> None:
         layers = ready_layers(shown[0], screen.layers)
     with picture:
         labels = [lesson.runs[name].label for name in screen.runs]
-        _frame(
-            screen,
-            shown,
-            labels,
-            layers,
-            revealed,
-            right.container(key="large" if state.presenting() else "usual", gap="xsmall"),
-        )
+        beside = right.container(key="large" if state.presenting() else "usual", gap="xsmall")
+        _frame(screen, shown, labels, layers, beside)
 
 
 @st.fragment
-def _frame(
-    screen: Screen,
-    runs: list[Run],
-    labels: list[str],
-    layers: list[Layer],
-    revealed: bool,
-    place: DeltaGenerator,
-) -> None:
+def _frame(screen: Screen, runs: list[Run], labels: list[str], layers: list[Layer], place: DeltaGenerator) -> None:
     """The video stays live, so the class can check an answer on other frames."""
     focus = Focus(runs[0], state.frame(), screen.choice)
-    panel = None if screen.view == OVERLAP_VIEW else views_of(runs[0])[screen.view].panel(focus)
+    panel = screen.panel(focus)
     player(runs, labels=labels, layers=layers, clicker=False, **panels.on_player(panel, focus))
     with place:
         if panel and panel.cards:
             panels.show_cards(panel.cards, focus)
         elif panel:
-            panels.show_charts(
-                panel if revealed else replace(panel, timelines=()), focus, screen.view, scale=CHART_SCALE
-            )
+            panels.show_charts(panel, focus, screen.view)
             panels.show_equation(panel)
-        elif screen.view == OVERLAP_VIEW:
+        else:
             with st.container(key="charts"):
                 identity = [run.key for run in runs], labels
                 chart(partial(_overlaps, runs, labels), key="overlaps", time=True, stretch=True, cache=identity)

@@ -1,101 +1,136 @@
 """Algorithm 1, round by round."""
 
+from functools import lru_cache
+
 import numpy as np
 import plotly.graph_objects as go
 
-from tracking.explanations.mkb.names import SVM_COLORS, SVM_TITLES
-from tracking.explanations.mkb.samples import sample_tiles
-from tracking.figures import style
-from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key
-from tracking.figures.inspection.panel import Focus, Panel, check_choice, frames_with, internals_of
+from tracking.explanations.mkb import names
+from tracking.explanations.mkb.names import PAPER, SVM_COLORS, SVM_TITLES
+from tracking.explanations.mkb.samples import SIDES
+from tracking.explanations.parts.common import side_color
+from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, patch
+from tracking.figures.inspection.panel import Focus, Panel, check_choice
+from tracking.figures.inspection.sheet import Tile
+from tracking.figures.shapes import Json
+from tracking.geometry import Frame
 from tracking.runs import Run
+from tracking.trackers.mkb.boosting import ERROR_FLOOR, Boosting
 from tracking.trackers.mkb.parameters import SVM_NAMES
 from tracking.trackers.mkb.tracker import MkbInternals
-from tracking.trackers.mkb.training import Training
-from tracking.trackers.protocol import Event
 
-HEAVIEST = 32
-
-
-def update_frames(run: Run) -> list[int]:
-    return frames_with(run, Event.UPDATE, Event.UPDATE_REJECTED)
+HEAVIEST = 10
+_SVM_AXIS = {"range": (11.6, -0.6), "dtick": 1, "showgrid": False}
 
 
-def latest_training(run: Run, frame: int) -> tuple[MkbInternals, Training]:
-    frame = internals_of(run, frame, MkbInternals).index
-    internals = internals_of(run, max(update for update in update_frames(run) if update <= frame), MkbInternals)
-    assert internals.training
-    return internals, internals.training
+@lru_cache(maxsize=2048)
+def _patch(run: Run, frame: int, pose: tuple[float, ...]) -> Frame:
+    return patch(run.sequence[frame], np.array(pose), 40)
+
+
+def _bars(values: np.ndarray, labels: list[str], widest: float, **options: object) -> list[Json]:
+    """One for each SVM, with its label at its end."""
+    bars = {"type": "bar", "orientation": "h", "x": values, "y": SVM_TITLES, "hoverinfo": "skip", **options}
+    words = {"x": values + widest / 30, "y": SVM_TITLES, "text": labels, "mode": "text", "textposition": "middle right"}
+    return [bars, words | {"hoverinfo": "skip", "cliponaxis": False}]
 
 
 def boosting_round(run: Run, frame: int, number: int = 1) -> go.Figure:
-    """One round, counted from 1, of the latest update up to this frame."""
-    internals, training = latest_training(run, frame)
-    board, samples, aspect = Board(), training.samples, aspect_of(internals.box)
-    if not training.rounds:
-        title = "<b>No SVM could tell these samples apart</b>"
-        board.sheet((0, 0, 640, HEIGHT), title).tiles(sample_tiles(samples), aspect)
-        return board.figure({"frame": samples.frames, "label": samples.labels})
-    check_choice("round", number, range(1, len(training.rounds) + 1))
-    now = training.rounds[number - 1]
-    taken = {each.pick: position for position, each in enumerate(training.rounds[: number - 1], 1)}
+    """One round, counted from 1, of the update whose model scored this frame."""
+    internals, board, start = Focus(run, frame).of(MkbInternals), Board(), run.sequence.start
+    boosting = internals.model.boosting
+    check_choice("round", number, range(1, len(boosting.picks) + 1))
+    errors, pick, weights = (each[number - 1] for each in (boosting.errors, boosting.picks, boosting.sample_weights))
 
-    labels = [f"taken in round {taken[svm]}" if svm in taken else f"{now.errors[svm]:.3f}" for svm in range(12)]
-    labels[now.pick] = f"<b>{labels[now.pick]}  ◀ picked</b>"
-    errors = {"type": "bar", "orientation": "h", "x": now.errors, "y": SVM_TITLES, "hoverinfo": "x+y"}
-    errors["marker"] = {"color": SVM_COLORS, "opacity": [0.15 if svm in taken else 1 for svm in range(12)]}
-    widest = max(float(now.errors.max()), 0.01)
-    words = {"x": np.where([svm in taken for svm in range(12)], 0, now.errors) + widest / 30, "y": SVM_TITLES}
-    words |= {"text": labels, "mode": "text", "textposition": "middle right", "hoverinfo": "skip", "cliponaxis": False}
-    x, y = {"range": (0, 1.5 * widest), "visible": False}, {"range": (11.6, -0.6), "dtick": 1, "showgrid": False}
-    board.plot((0, 0, 290, 330), f"<b>Error ε in round {number}</b>", errors, words, x=x, y=y, left=96)
+    labels, widest = [f"{error:.3f}" for error in errors], max(float(errors.max()), 0.01)
+    labels[pick] = f"<b>{labels[pick]} ◀</b>"
+    x = {"range": (0, 1.5 * widest), "visible": False}
+    bars = _bars(errors, labels, widest, marker={"color": SVM_COLORS})
+    board.plot((0, 0, 350, 330), f"<b>Error ε in round {number}</b>, and its pick", *bars, x=x, y=_SVM_AXIS, left=104)
+    _rounds(board, boosting, number)
 
-    rounds = np.arange(1, len(training.rounds) + 1)
-    betas = {"type": "bar", "x": rounds, "y": [each.beta for each in training.rounds], "customdata": rounds.astype(str)}
-    betas["marker"] = {
-        "color": [SVM_COLORS[each.pick] for each in training.rounds],
-        "opacity": np.where(rounds == number, 1, 0.35),
-    }
-    betas |= {"hovertext": [SVM_TITLES[each.pick] for each in training.rounds], "hoverinfo": "y+text"}
-    board.plot((0, 338, 290, HEIGHT - 338), "<b>β of each round's pick</b>", betas, x={"dtick": 1}, left=36)
-
-    weights = now.sample_weights
-    heaviest = np.argsort(-weights, kind="stable")[:HEAVIEST]
-    title = "<b>Heaviest samples</b>   " + key(("target", style.OBJECT), ("background", style.BACKGROUND))
-    board.sheet((304, 0, 336, HEIGHT), title).tiles(sample_tiles(samples[heaviest], weights[heaviest]), aspect)
+    trials, heaviest = boosting.trials, np.argsort(-weights, kind="stable")[:HEAVIEST]
+    tiles = [
+        Tile(
+            _patch(run, int(trials.frames[at]), tuple(trials.poses[at])),
+            side_color(trials.labels[at] > 0),
+            f"from frame {start + trials.frames[at]}, weight {weights[at]:.3f}<br>the pick says "
+            f"{trials.outputs[pick, at]:+.2f}",
+            "✓" if trials.labels[at] * trials.outputs[pick, at] > 0 else "✗",
+            weights[at] / weights.max(),
+        )
+        for at in heaviest
+    ]
+    title = f"<b>The heaviest of {len(weights)} boxes</b>, and whether the pick has them right   {SIDES}"
+    board.sheet((0, 338, 640, HEIGHT - 338), title).tiles(tiles, aspect_of(internals.box))
+    boxes = map("{:+.0f} from frame {}".format, trials.labels, start + trials.frames)
     return board.figure(
         {
-            "quantity": ["error"] * 12 + ["beta"] + ["sample weight"] * len(samples),
-            "of": [
-                *SVM_NAMES,
-                SVM_NAMES[now.pick],
-                *map("{:+.0f} from frame {}".format, samples.labels, samples.frames),
-            ],
-            "value": [*now.errors, now.beta, *weights],
+            "quantity": ["error"] * 12 + ["beta"] * 12 + ["round's beta"] + ["sample weight"] * len(weights),
+            "of": [*SVM_NAMES, *SVM_NAMES, SVM_NAMES[pick], *boxes],
+            "value": [*errors, *boosting.betas, boosting.round_betas[number - 1], *weights],
         }
     )
 
 
+def _rounds(board: Board, boosting: Boosting, number: int) -> None:
+    """Each SVM's β, in one piece for each round that picked it."""
+    picks, betas, widest = boosting.picks, boosting.round_betas, float(boosting.betas.max())
+    rounds = np.arange(1, len(picks) + 1)
+    pieces = {
+        "type": "bar",
+        "orientation": "h",
+        "x": betas,
+        "y": np.take(SVM_TITLES, picks),
+        "offset": -0.4,
+        "width": 0.8,
+    }
+    pieces["base"] = [betas[:at][picks[:at] == pick].sum() for at, pick in enumerate(picks)]
+    pieces["marker"] = {
+        "color": np.take(SVM_COLORS, picks),
+        "opacity": np.where(rounds == number, 1, 0.4),
+        "line": {"width": 1.5, "color": "#FFFFFF"},
+    }
+    pieces |= {
+        "customdata": rounds.astype(str),
+        "hovertext": [f"round {at}: {beta:.2f}" for at, beta in enumerate(betas, 1)],
+        "hoverinfo": "text",
+    }
+    totals = _bars(boosting.betas, [f"{beta:.2f}" if beta else "0" for beta in boosting.betas], widest)[1]
+    y = _SVM_AXIS | {"showticklabels": False, "categoryorder": "array", "categoryarray": SVM_TITLES}
+    board.plot(
+        (360, 0, 280, 330),
+        "<b>β</b>, summed over the rounds",
+        pieces,
+        totals,
+        x={"range": (0, 1.3 * widest), "visible": False},
+        y=y,
+        left=2,
+    )
+
+
 def boosting_panel(focus: Focus) -> Panel:
-    internals, training = latest_training(focus.run, focus.frame)
-    options = {str(number): str(number) for number in range(1, len(training.rounds) + 1)}
-    number = int(focus.chosen(options) or 1)
-    if training.rounds:
-        now, floor = training.rounds[number - 1], internals.model.settings.error_floor
-        error = now.errors[now.pick]
-        counted = rf" \text{{, counted as }} {floor:g}" if error < floor else ""
-        equation = (
-            rf"\varepsilon_{{{number}}} = {error:.3f}{counted}, \quad \beta_{{{number}}} = "
-            rf"\tfrac12 \ln \tfrac{{1 - \varepsilon}}{{\varepsilon}} = {now.beta:.2f}"
-        )
-    else:
-        equation = r"\varepsilon \ge 0.5 \text{ for every SVM, so no } \beta > 0 \text{, and the old classifier stays}"
+    model = focus.of(MkbInternals).model
+    boosting, stops = model.boosting, names.new_models(focus.run)
+    reading = (
+        "Each round picks the SVM with the least weighted error, on boxes that it was not trained on, and makes the "
+        "ones that it got wrong heavier for the next round."
+    )
+    if not (model.settings.boosting and len(boosting.picks)):
+        why = "No SVM beat chance" if model.settings.boosting else "Boosting is off"
+        return Panel(reading, note=f"{why}, so all have the same β. {PAPER.update_note(focus)}", stops=stops)
+    options = {str(number): f"Round {number}" for number in range(1, len(boosting.picks) + 1)}
+    number = int(focus.chosen(options))
+    pick = boosting.picks[number - 1]
+    error = boosting.errors[number - 1, pick]
+    counted = rf" \text{{, counted as }} {ERROR_FLOOR:g}" * bool(error < ERROR_FLOOR)
     return Panel(
-        "Each round picks the SVM with the least weighted error, and then makes the samples that it got wrong "
-        "heavier (the bars under the patches) for the next round.",
-        equation,
+        reading,
+        rf"\varepsilon = {error:.3f}{counted}: \; \text{{{SVM_TITLES[pick]} gains }} \tfrac12 \ln "
+        rf"\tfrac{{1 - \varepsilon}}{{\varepsilon}} = "
+        rf"{boosting.round_betas[number - 1]:.2f} \text{{ of its }} \beta = {boosting.betas[pick]:.2f}",
         boosting_round(focus.run, focus.frame, number),
-        note=f"Update at frame {internals.index}",
+        note=PAPER.update_note(focus),
         options=options,
-        stops=update_frames(focus.run),
+        stops=stops,
     )

@@ -6,18 +6,18 @@ from numpy.typing import NDArray
 
 from tracking.explanations.mkb.names import FEATURE_TITLES
 from tracking.figures import style
-from tracking.figures.inspection.board import HEIGHT, TITLE_HEIGHT, Board, patch
-from tracking.figures.inspection.panel import Focus, Panel, internals_of
-from tracking.figures.inspection.sheet import Sheet
-from tracking.figures.shapes import Picture
-from tracking.geometry import Box
+from tracking.figures.inspection.board import HEIGHT, TITLE_HEIGHT, Board, grown
+from tracking.figures.inspection.panel import Card, Focus, Panel
+from tracking.figures.shapes import Line
+from tracking.geometry import Box, crop
 from tracking.runs import Run
-from tracking.trackers.mkb.features import LEVELS, Grid
+from tracking.trackers.mkb.features import FINE_CELLS, LEVELS, Features
 from tracking.trackers.mkb.parameters import FEATURES
 from tracking.trackers.mkb.tracker import MkbInternals
-from tracking.trackers.search.channels import SHADES
-from tracking.trackers.search.compiled import LANES
-from tracking.trackers.search.poses import Floats
+from tracking.trackers.parts.compiled import LANES
+from tracking.trackers.parts.planes import CHANNELS, EDGES, SHADES, SLOPES, fine_grid
+from tracking.trackers.parts.poses import Floats
+from tracking.trackers.parts.region import Stencil
 
 BINS = LEVELS**3
 PANE_HEIGHT = 340
@@ -31,34 +31,68 @@ _SHADE_COLORS = {
 }
 
 
+def _described(internals: MkbInternals) -> Features:
+    return tuple(rows[0] for rows in internals.scorer_of(internals.pose).describe(internals.pose[None]))
+
+
+def _cells(internals: MkbInternals, plane: int) -> tuple[NDArray[np.complex128], Box]:
+    """The centres of a plane's cells, (rows, columns), and what they cover, both before the box is turned."""
+    fine, box = internals.model.settings.fine_features, internals.box
+    stencil = fine_grid(plane, FINE_CELLS[plane], internals.model.target) if fine else Stencil.grid(plane, 4, 4)
+    points = stencil.points.mean(axis=1).astype(float) * box[2:] + box.center
+    centres = (points[:, 0] + 1j * points[:, 1]).reshape(-1, len(np.unique(points[:, 0].round(3))))
+    return centres, Box.around(
+        *box.center, *np.ptp(points, axis=0) * [count / (count - 1) for count in centres.shape[::-1]]
+    )
+
+
+def _strokes(internals: MkbInternals, plane: int, values: Floats) -> NDArray[np.float64]:
+    """A star in each cell, with one ray for each orientation, whose length is the bin's square: (rays, 2 ends, 2)."""
+    centres, covered = _cells(internals, plane)
+    turns = np.arange(LANES) / LANES
+    angles = np.pi * (turns + 0.5) if plane == EDGES else 2 * np.pi * turns
+    longest = 0.62 * min(covered.w / centres.shape[1], covered.h / len(centres))
+    rays = (values.reshape(-1, LANES) / (values.max() or 1)) ** 2 * longest * np.exp(1j * angles)
+    ends = np.stack([centres.reshape(-1, 1) - rays * (plane == EDGES), centres.reshape(-1, 1) + rays], axis=-1)
+    return ends.view(float).reshape(-1, 2, 2)
+
+
+def features_card(focus: Focus) -> Card:
+    internals = focus.of(MkbInternals)
+    features = _described(internals)
+    strokes = _strokes(internals, EDGES, features[1])
+    longest = strokes[np.argsort(-np.hypot(*(strokes[:, 1] - strokes[:, 0]).T))[:60]]
+    numbers = f"{sum(map(len, features))} numbers a box"
+    return Card(
+        "Describe",
+        numbers,
+        "features",
+        grown(internals.box, 1.2),
+        [Line(each, "#FFFFFF", width=1) for each in longest],
+        "Section 5.1",
+    )
+
+
 def feature_pictures(run: Run, frame: int) -> go.Figure:
     """The result's colour histogram, HoG and SIFT, as the SVMs receive them."""
-    internals = internals_of(run, frame, MkbInternals)
-    planes = internals.view_of(internals.pose).planes  # type: ignore[attr-defined]
-    colour, hog, sift = features = [rows[0] for rows in planes.describe(internals.pose[None])]
-    board, count = Board(), 4 if planes.shade_grid else 3
-    width, height = planes.region.target
-    # The grids cover the box and its context.
-    seen = internals.pose.copy()
-    cover = np.ptp(planes.hog_grid.stencil.points, axis=(0, 1)) + 2 * np.divide(planes.hog_grid.cell, (width, height))
-    seen[2:4] *= cover
-    whole, picture = Box(0, 0, width * cover[0], height * cover[1]), patch(internals.frame, seen, 128)
-    tall = min(PANE_HEIGHT, 640 / count * whole.h / whole.w + TITLE_HEIGHT)
-    panes = ((position * 640 / count, 0, 640 / count - 8, tall) for position in range(count))
-
-    def pane(title: str, brightness: float) -> Sheet:
-        sheet = board.sheet(next(panes), f"<b>{title}</b>", whole)
-        return sheet.draw([Picture((picture * brightness).astype(np.uint8), whole)])
-
-    pane("The box", 1)
-    if planes.shade_grid:
-        board.sheet(next(panes), "<b>Colour: shades</b>", whole).picture(
-            _shade_picture(colour[BINS:], planes.shade_grid), whole
-        )
-    edges = _strokes(hog, planes.hog_grid, whole, np.pi * (np.arange(LANES) / LANES + 0.5), both_ways=True)
-    pane("HoG: edges", 0.3).path(edges, "#FFFFFF", 1.3)
-    slopes = _strokes(sift, planes.sift_grid, whole, 2 * np.pi * np.arange(LANES) / LANES, both_ways=False)
-    pane("SIFT: gradients", 0.3).path(slopes, "#FFFFFF", 1.3)
+    internals, board = Focus(run, frame).of(MkbInternals), Board()
+    colour, hog, sift = features = _described(internals)
+    titles = ["The box", *["Colour: shades"] * (len(colour) > BINS), "HoG: edges", "SIFT: gradients"]
+    whole, across = _cells(internals, SHADES if len(colour) > BINS else EDGES)[1], 640 / len(titles)
+    picture, tall = (
+        crop(internals.frame, whole, (128, 128), internals.step.angle),
+        min(PANE_HEIGHT, across * whole.h / whole.w + TITLE_HEIGHT),
+    )
+    panes = [
+        board.sheet((at * across, 0, across - 8, tall), f"<b>{title}</b>", whole) for at, title in enumerate(titles)
+    ]
+    panes[0].picture(picture, whole)
+    if len(colour) > BINS:
+        panes[1].picture(_shade_picture(colour[BINS:].reshape(*_cells(internals, SHADES)[0].shape, LANES)), whole)
+    for pane, plane, values in zip(panes[-2:], (EDGES, SLOPES), (hog, sift), strict=True):
+        strokes = _strokes(internals, plane, values)
+        pane.picture((picture * 0.3).astype(np.uint8), whole)
+        pane.path(np.pad(strokes, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2), "#FFFFFF", 1.3)
 
     levels = (np.stack(np.unravel_index(np.arange(BINS), (LEVELS,) * 3), axis=1) + 0.5) * 256 / LEVELS
     colors = ["#" + bytes(level).hex() for level in levels.astype(np.uint8)]
@@ -71,26 +105,16 @@ def feature_pictures(run: Run, frame: int) -> go.Figure:
     return board.figure({"feature": np.repeat(FEATURES, lengths), "index": indices, "value": np.concatenate(features)})
 
 
-def _strokes(values: Floats, grid: Grid, whole: Box, angles: NDArray[np.float64], both_ways: bool) -> Floats:
-    """A star in each cell, with one ray for each orientation. Its length is the bin's square."""
-    across, down = whole.w / grid.columns, whole.h / grid.rows
-    rows, columns = np.divmod(np.arange(grid.rows * grid.columns), grid.columns)
-    centres = ((columns + 0.5) * across + 1j * (rows + 0.5) * down)[:, None]
-    rays = (values.reshape(-1, LANES) / (values.max() or 1)) ** 2 * 0.62 * min(across, down) * np.exp(1j * angles)
-    ends = np.stack([centres - rays * both_ways, centres + rays, np.full(rays.shape, np.nan)], axis=-1).ravel()
-    return np.column_stack([ends.real, ends.imag])
-
-
-def _shade_picture(values: Floats, grid: Grid) -> NDArray[np.uint8]:
+def _shade_picture(values: Floats) -> NDArray[np.uint8]:
     """Each cell as a mix of its shades, from grey where it has none."""
-    amounts = values.reshape(grid.rows, grid.columns, LANES)[..., [SHADES.index(name) for name in _SHADE_COLORS]]
+    amounts = values[..., [CHANNELS[SHADES].index(name) for name in _SHADE_COLORS]]
     pulls = np.array([style.rgb(color) for color in _SHADE_COLORS.values()]) - 128
     mixed = np.clip(128 + amounts / (amounts.max() or 1) @ pulls, 0, 255).astype(np.uint8)
     return mixed.repeat(16, axis=0).repeat(16, axis=1)
 
 
 def features_panel(focus: Focus) -> Panel:
-    lengths = internals_of(focus.run, focus.frame, MkbInternals).model.classifier.lengths
+    lengths = map(len, _described(focus.of(MkbInternals)))
     spaces = (
         rf"f_\text{{{title}}}(x) \in \mathbb R^{{{length}}}"
         for title, length in zip(FEATURE_TITLES.values(), lengths, strict=True)

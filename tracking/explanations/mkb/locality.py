@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from tracking.explanations.mkb.names import SVM_COLORS, SVM_TITLES
-from tracking.explanations.parts.maps import GRID_SIDE, Places, signed_bar, translucent
+from tracking.explanations.mkb import names
+from tracking.explanations.mkb.names import PAPER, SVM_COLORS, SVM_TITLES
+from tracking.explanations.parts.common import Grid
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, key
-from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, truth_at
-from tracking.figures.shapes import ColorBar, Json, Rect, Shape
+from tracking.figures.inspection.maps import GRID_SIDE, signed_bar
+from tracking.figures.inspection.panel import Focus, Panel, truth_at
+from tracking.figures.shapes import ColorBar, Heatmap, Json, Rect, Shape
 from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.trackers.mkb.parameters import SVM_NAMES
 from tracking.trackers.mkb.tracker import MkbInternals
-from tracking.trackers.search.poses import Floats
+from tracking.trackers.parts.poses import Floats
 
 AFFINITY_BAR = ColorBar(style.MAGNITUDE, 0, 1)
 
@@ -24,7 +26,7 @@ AFFINITY_BAR = ColorBar(style.MAGNITUDE, 0, 1)
 class Locality:
     """Every SVM's answer at every place of a grid."""
 
-    places: Places
+    grid: Grid
     betas: Floats
     outputs: Floats
     """h(x), (12, places)."""
@@ -35,14 +37,15 @@ class Locality:
 
     @classmethod
     def of(cls, internals: MkbInternals, side: int = GRID_SIDE) -> "Locality":
-        places, view = Places.over(internals.search, side), internals.search.view
-        responses = view.respond(places.poses)
-        plain, constrained = (view.terms(responses, lac).sum(axis=1) for lac in (False, True))
-        return cls(places, view.model.classifier.betas, responses.outputs, responses.affinities, plain, constrained)
+        grid = Grid.over(internals, side)
+        scorer = grid.scorer(internals)
+        responses = scorer.respond(grid.poses)
+        plain, constrained = (scorer.weighted(responses, lac).sum(axis=1) for lac in (False, True))
+        return cls(grid, internals.model.betas, responses.outputs, responses.affinities, plain, constrained)
 
     @property
     def mean_affinity(self) -> Floats:
-        return self.betas @ self.affinities
+        return self.betas @ self.affinities / self.betas.sum()
 
     def maps(self, svm: int | None) -> dict[str, tuple[Floats, ColorBar]]:
         """Three maps by title, of one SVM or of them all."""
@@ -54,24 +57,29 @@ class Locality:
                 "F with LAC": (self.with_lac, bar),
             }
         outputs, affinities = self.outputs[svm], self.affinities[svm]
-        bar = signed_bar(float(np.abs(self.outputs[self.betas > 0]).max()))
+        bar = signed_bar(float(np.abs(self.outputs).max()))
         return {"A(x)": (affinities, AFFINITY_BAR), "h(x)": (outputs, bar), "A(x) · h(x)": (affinities * outputs, bar)}
+
+
+def affinity_heatmap(focus: Focus, side: int = 19) -> Heatmap:
+    locality = Locality.of(focus.of(MkbInternals), side)
+    return locality.grid.heatmap(locality.mean_affinity, "mean A(x)", AFFINITY_BAR)
 
 
 def lac_maps(run: Run, frame: int, svm: str | None = None) -> go.Figure:
     """A(x), h(x) and their product for one `svm`, such as "hog rbf". Without one, F with and without LAC."""
-    internals = internals_of(run, frame, MkbInternals)
-    check_choice("SVM", svm or SVM_NAMES[0], SVM_NAMES)
-    return _maps_figure(run, internals, Locality.of(internals), SVM_NAMES.index(svm) if svm else None)
+    internals = Focus(run, frame).of(MkbInternals)
+    return _maps_figure(run, internals, Locality.of(internals), names.svm_index(svm))
 
 
 def lac_by_svm(run: Run, frame: int) -> go.Figure:
     """A(x), h(x) and their product for every selected SVM, heaviest first."""
-    return _every_figure(Locality.of(internals_of(run, frame, MkbInternals)))
+    return _every_figure(Locality.of(Focus(run, frame).of(MkbInternals)))
 
 
 def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int | None) -> go.Figure:
-    board, places, maps = Board(), locality.places, locality.maps(svm)
+    board, grid, maps = Board(), locality.grid, locality.maps(svm)
+    places = grid.places
     width, height = 216, 246
     centres: list[Shape] = [Rect(places.box, style.NEUTRAL, width=1)]
     if truth := truth_at(run, internals.index):
@@ -79,7 +87,7 @@ def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int
     result = Rect(internals.box, style.OBJECT, angle=internals.step.angle)
     board.closeup(
         (0, 0, width, height),
-        "<b>Search region</b>   " + key(("true centre", style.TRUTH)) * bool(truth),
+        "<b>Region</b>   " + key(("true centre", style.TRUTH)) * bool(truth),
         internals.frame,
         places.box,
         [result, *centres],
@@ -87,13 +95,13 @@ def _maps_figure(run: Run, internals: MkbInternals, locality: Locality, svm: int
     corners = (width + 10, 0), (0, height), (width + 10, height)
     for (x, y), (title, (values, bar)) in zip(corners, maps.items(), strict=True):
         sheet = board.sheet((x, y, width, height), f"<b>{title}</b>", places.box)
-        sheet.draw([places.heatmap(values, bar), *centres])
+        sheet.draw([grid.heatmap(values, title, bar), *centres])
     _, (before_title, (before, bar)), (after_title, (after, _)) = maps.items()
     board.color_bar(2 * width + 26, 26, 180, AFFINITY_BAR, "affinity")
     board.color_bar(2 * width + 26, 66, 180, bar, "score")
 
     # The row of the grid through the peak shows how much LAC changes, which colours alone do not.
-    x, y = places.poses[:, :2].T
+    x, y = grid.poses[:, :2].T
     row = y == y[after.argmax()]
     lines = (
         {"x": x[row], "y": values[row], "mode": "lines", "line": {"color": color, "width": 3}, "name": name}
@@ -111,9 +119,9 @@ def _selected(locality: Locality) -> list[int]:
 
 
 def _every_figure(locality: Locality) -> go.Figure:
-    board, selected, places = Board(), _selected(locality), locality.places
+    board, selected, grid = Board(), _selected(locality), locality.grid
     sheet = board.sheet((0, 0, 640, HEIGHT - 30))
-    data: dict[str, Floats] = {"x": places.poses[:, 0], "y": places.poses[:, 1]}
+    data: dict[str, Floats] = {"x": grid.poses[:, 0], "y": grid.poses[:, 1]}
     columns = 3 if len(selected) > 4 else 2 if len(selected) > 2 else 1
     rows = -(-len(selected) // columns)
     across, down = 640 / columns, (HEIGHT - 30) / rows
@@ -124,54 +132,57 @@ def _every_figure(locality: Locality) -> go.Figure:
         sheet.write(x + 1, y + 10, f"{name}   β = {locality.betas[svm]:.2f}")
         for column, (title, (values, bar)) in enumerate(locality.maps(svm).items()):
             box = Box(x + column * (side + 2), y + 21, side, side)
-            sheet.picture(places.heatmap(values, bar).rgba(), box)
-            sheet.spot(
-                *box.center, f"{title} of {SVM_TITLES[svm]}: {values.min():.2f} to {values.max():.2f}", SVM_NAMES[svm]
-            )
+            sheet.picture(grid.heatmap(values, title, bar).rgba(), box)
+            sheet.spot(*box.center, f"{title} of {SVM_TITLES[svm]}: {values.min():.2f} to {values.max():.2f}")
             data[f"{SVM_NAMES[svm]} {title}"] = values
     board.color_bar(0, HEIGHT - 28, 300, AFFINITY_BAR, "left: A(x)")
     board.color_bar(330, HEIGHT - 28, 300, bar, "middle: h(x), right: A · h")
     return board.figure(data)
 
 
-def locality_panel(focus: Focus) -> Panel:
-    run = focus.run
-    internals = internals_of(run, focus.frame, MkbInternals)
-    locality = Locality.of(internals)
-    options = {"all": "All SVMs combined", "each": "Each selected SVM"}
-    options |= {SVM_NAMES[svm]: SVM_TITLES[svm] for svm in sorted(_selected(locality))}
-    choice = focus.chosen(options)
-    svm = SVM_NAMES.index(choice) if choice in SVM_NAMES else None
-    view = internals.view_of(internals.pose)
-    responses = view.respond(internals.pose[None])  # type: ignore[attr-defined]
-    if svm is None:
-        plain, constrained = (view.terms(responses, lac).sum() for lac in (False, True))  # type: ignore[attr-defined]
-        equation = (
-            rf"F(\text{{result}}) = \sum_l \beta_l A_l h_l = {constrained:+.2f}, \quad "
-            rf"\text{{without LAC }} \sum_l \beta_l h_l = {plain:+.2f}"
-        )
-    else:
-        affinity, output = responses.affinities[svm, 0], responses.outputs[svm, 0]
-        floor, rule = internals.model.settings.lac_floor, r"1 - e^{-|\sigma|}"
-        rule = f"{floor:g} + {1 - floor:g} ({rule})" if floor else rule
-        if internals.model.settings.lac_agreement and np.isclose(affinity, floor):
-            rule = r"\text{its floor, as the nearer mean contradicts } h"
-        equation = (
-            rf"A(\text{{result}}) = {rule} = {affinity:.2f}, \quad "
-            rf"A \cdot h = {affinity:.2f} \cdot {output:.2f} = {affinity * output:+.2f}"
-        )
-    values, bar = list(locality.maps(svm).values())[2 if internals.model.settings.lac else 1]
-    return Panel(
-        "Each point stands for a box centred there: the affinity A(x) turns an SVM's vote h(x) down where the box "
-        "is about as far from the target's samples as from the background's.",
-        equation,
-        _every_figure(locality) if choice == "each" else _maps_figure(run, internals, locality, svm),
-        shapes=[translucent(locality.places.heatmap(values, bar))],
-        note="" if internals.model.settings.lac else "LAC is off in this run, which follows F without it.",
-        options=options,
+_READING = (
+    "Each point stands for a box centred there: the affinity A(x) turns an SVM's vote h(x) down where the box is about "
+    "as far from the target's samples as from the background's."
+)
+
+
+def _sums(internals: MkbInternals) -> str:
+    scorer = internals.scorer_of(internals.pose)
+    responses = scorer.respond(internals.pose[None])
+    plain, constrained = (scorer.weighted(responses, lac).sum() for lac in (False, True))
+    return (
+        rf"\text{{At the result: }} \sum_l \beta_l A_l h_l = {constrained:+.2f}, \quad \sum_l \beta_l h_l "
+        rf"= {plain:+.2f}"
     )
 
 
-def affinity_shapes(focus: Focus) -> list[Shape]:
-    locality = Locality.of(focus.of(MkbInternals), 19)
-    return [locality.places.heatmap(locality.mean_affinity, AFFINITY_BAR)]
+def every_panel(focus: Focus) -> Panel:
+    return Panel(
+        _READING,
+        _sums(focus.of(MkbInternals)),
+        lac_by_svm(focus.run, focus.frame),
+        note=PAPER.update_note(focus),
+        stops=names.new_models(focus.run),
+    )
+
+
+def locality_panel(focus: Focus) -> Panel:
+    internals, svm = focus.of(MkbInternals), names.chosen_svm(focus)
+    locality, model, equation = Locality.of(internals), internals.model, _sums(internals)
+    if svm is not None:
+        responses = internals.scorer_of(internals.pose).respond(internals.pose[None])
+        affinity, output = responses.affinities[svm, 0], responses.outputs[svm, 0]
+        equation = (
+            rf"\text{{At the result: }} \beta \cdot A \cdot h = {model.betas[svm]:.2f} \cdot {affinity:.2f} \cdot "
+            rf"{output:.2f} = {model.betas[svm] * affinity * output:+.2f}"
+        )
+    title, (values, bar) = list(locality.maps(svm).items())[2 if model.settings.lac else 1]
+    return Panel(
+        _READING,
+        equation,
+        _maps_figure(focus.run, internals, locality, svm),
+        map=locality.grid.heatmap(values, title if svm is None else f"{title} of {SVM_TITLES[svm]}", bar),
+        note=names.svm_note(focus, svm) + " LAC is off in this run." * (not model.settings.lac),
+        options=names.svm_options(model, "All SVMs"),
+        stops=names.new_models(focus.run),
+    )

@@ -4,71 +4,82 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from tracking.explanations.mkb.names import FEATURE_TITLES, KERNEL_TITLES, SVM_TITLES
-from tracking.explanations.parts.stages import example_outlines, pose_columns, side_color
+from tracking.explanations.mkb import names
+from tracking.explanations.mkb.names import KERNEL_TITLES, PAPER, SVM_TITLES
+from tracking.explanations.parts.common import example_outlines, pose_columns, side_color
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key
-from tracking.figures.inspection.panel import Focus, Panel, check_choice, frames_with, internals_of
+from tracking.figures.inspection.panel import Focus, Panel, frames_with
 from tracking.figures.inspection.sheet import Tile
 from tracking.figures.shapes import Json
 from tracking.runs import Run
-from tracking.trackers.mkb.classifier import Classifier
-from tracking.trackers.mkb.parameters import FEATURES, SVM_NAMES
+from tracking.trackers.mkb.parameters import SVM_NAMES
 from tracking.trackers.mkb.samples import Samples
 from tracking.trackers.mkb.tracker import MkbInternals
+from tracking.trackers.parts.poses import Floats
 from tracking.trackers.protocol import Event
-from tracking.trackers.search.poses import Floats
 
 SIDES = key(("target", style.OBJECT), ("background", style.BACKGROUND))
 
 
-def sample_tiles(samples: Samples, weights: NDArray[np.floating] | None = None, dated: bool = False) -> list[Tile]:
+def _tiles(
+    run: Run, samples: Samples, weights: NDArray[np.floating] | None = None, new_after: float = np.inf
+) -> list[Tile]:
     tiles = []
     for position, (image, label, frame) in enumerate(zip(samples.patches, samples.labels, samples.frames, strict=True)):
-        tip, share = f"{'target' if label > 0 else 'background'}, from frame {frame}", None
-        tip += ", mirrored" * bool(samples.mirrored[position])
+        number, share = run.sequence.start + frame, None
+        tip = f"{'target' if label > 0 else 'background'}, from frame {number}"
         if weights is not None:
             tip, share = f"{tip}<br>weight {weights[position]:.3g}", weights[position] / (weights.max() or 1)
-        tiles.append(Tile(image, side_color(label > 0), tip, str(frame) * dated, share))
+        tiles.append(
+            Tile(
+                np.ascontiguousarray(image),
+                side_color(label > 0),
+                tip,
+                "+" * bool(frame > new_after) + str(number),
+                share,
+            )
+        )
     return tiles
 
 
 def support_vectors(run: Run, frame: int, svm: str | None = None) -> go.Figure:
     """The support vectors that scored this frame. Their weight is α in one `svm`, or else its mean under β."""
-    internals = internals_of(run, frame, MkbInternals)
-    classifier = internals.model.classifier
-    check_choice("SVM", svm or SVM_NAMES[0], SVM_NAMES)
-    signed = classifier.coefficients[SVM_NAMES.index(svm)] if svm else classifier.betas @ classifier.coefficients
-    used = np.flatnonzero(signed)
-    order = used[np.lexsort((classifier.samples.frames[used], -classifier.samples.labels[used]))]
-    samples, weights, board = classifier.samples[order], np.abs(signed[order]), Board()
-    sheet = board.sheet((0, 0, 640, HEIGHT), f"<b>{len(samples)} support vectors</b>   {SIDES}")
-    sheet.tiles(sample_tiles(samples, weights, dated=True), aspect_of(internals.box))
-    return board.figure({"frame": samples.frames, "label": samples.labels, "weight": weights})
+    focus, one = Focus(run, frame), names.svm_index(svm)
+    internals, earlier, board = focus.of(MkbInternals), PAPER.earlier(focus), Board()
+    pool, betas = internals.model.pool, internals.model.betas
+    alphas = np.abs(betas @ pool.coefficients / betas.sum() if one is None else pool.coefficients[one])
+    used = np.flatnonzero(alphas)
+    order = used[np.lexsort((pool.samples.frames[used], -pool.samples.labels[used]))]
+    samples, new_after = pool.samples[order], earlier.updated_on if earlier else np.inf
+    new = samples.frames > new_after
+    title = f"<b>{len(samples)} support vectors</b>" + f", {new.sum()} of them (+) from the last update" * bool(earlier)
+    sheet = board.sheet((0, 0, 640, HEIGHT), f"{title}   {SIDES}")
+    sheet.tiles(_tiles(run, samples, alphas[order], new_after), aspect_of(internals.box))
+    return board.figure(
+        {"frame": run.sequence.start + samples.frames, "label": samples.labels, "weight": alphas[order], "new": new}
+    )
 
 
 def sample_queue(run: Run, frame: int) -> go.Figure:
     """The samples that wait for the next update. On a frame that ends with an update, those that it used."""
-    internals, board = internals_of(run, frame, MkbInternals), Board()
-    if internals.training:
-        seen, waiting = internals.training.samples, internals.model.queue
-        first = waiting[0].frames[0] if waiting else internals.index
-        samples, title = seen[np.flatnonzero(seen.frames >= first)], "samples went into this frame's update"
+    focus, board = Focus(run, frame), Board()
+    internals = focus.of(MkbInternals)
+    if internals.samples and internals.learned.updated_on == internals.index:
+        samples, title = (
+            Samples.joined([*internals.model.queue, internals.samples]),
+            "samples went into the update after this frame",
+        )
     elif internals.learned.queue:
-        samples, title = Samples.joined([*internals.learned.queue]), "samples wait for the next update"
+        samples, title = Samples.joined(internals.learned.queue), "samples wait for the next update"
     else:
         board.paper.write(1, 10, "<b>The queue is empty</b>, because nothing has been learned since the last update")
         return board.figure({"frame": [], "label": []})
     sheet = board.sheet((0, 0, 640, HEIGHT), f"<b>{len(samples)} {title}</b>   {SIDES}")
-    sheet.tiles(sample_tiles(samples, dated=True), aspect_of(internals.box))
-    columns = {"frame": samples.frames, "label": samples.labels, "mirrored": samples.mirrored}
-    return board.figure({**columns, **pose_columns(samples.poses)})
-
-
-def leading_svm(classifier: Classifier, feature: str) -> int:
-    """The feature's SVM that has the most weight."""
-    first = FEATURES.index(feature) * len(KERNEL_TITLES)
-    return first + int(classifier.betas[first : first + len(KERNEL_TITLES)].argmax())
+    sheet.tiles(_tiles(run, samples), aspect_of(internals.box))
+    return board.figure(
+        {"frame": run.sequence.start + samples.frames, "label": samples.labels, **pose_columns(samples.poses)}
+    )
 
 
 def sample_projection(run: Run, frame: int, svm: str | None = None) -> go.Figure:
@@ -76,15 +87,13 @@ def sample_projection(run: Run, frame: int, svm: str | None = None) -> go.Figure
 
     One axis runs from μ⁻ to μ⁺. The other is the direction across it along which the support vectors differ most.
     """
-    internals = internals_of(run, frame, MkbInternals)
-    classifier, search = internals.model.classifier, internals.search
-    svm = svm or SVM_NAMES[classifier.betas.argmax()]
-    check_choice("SVM", svm, SVM_NAMES)
-    index = SVM_NAMES.index(svm)
+    internals, one = Focus(run, frame).of(MkbInternals), names.svm_index(svm)
+    pool, search = internals.model.pool, internals.search
+    index = int(internals.model.betas.argmax()) if one is None else one
     feature = index // len(KERNEL_TITLES)
-    vectors, signs = classifier.vectors[feature], np.sign(classifier.coefficients[index])
-    means = classifier.mean_weights.reshape(len(SVM_NAMES), 2, -1)[index] @ vectors
-    candidates = search.view.planes.describe(np.vstack([search.passes[0].poses, internals.pose]))[feature]
+    vectors, signs = pool.samples.features[feature], np.sign(pool.coefficients[index])
+    means = pool.averages.reshape(len(SVM_NAMES), 2, -1)[index] @ vectors
+    candidates = search.scorer.describe(np.vstack([search.passes[0].poses, search.pose]))[feature]
     plane = _plane(vectors, means)
     groups = (
         ("particle", candidates[:-1], {"color": style.NEUTRAL, "size": 5, "opacity": 0.6}),
@@ -92,7 +101,7 @@ def sample_projection(run: Run, frame: int, svm: str | None = None) -> go.Figure
         ("target", vectors[signs > 0], {"color": style.OBJECT, "size": 9}),
         ("μ⁻", means[1:], {"color": style.BACKGROUND, "size": 22, "symbol": "x", "line": {"width": 2}}),
         ("μ⁺", means[:1], {"color": style.OBJECT, "size": 22, "symbol": "x", "line": {"width": 2}}),
-        ("result", candidates[-1:], {"color": style.ACCENT, "size": 20, "symbol": "star", "line": {"width": 1}}),
+        ("find", candidates[-1:], {"color": style.ACCENT, "size": 20, "symbol": "star", "line": {"width": 1}}),
     )
     places = {name: (points - means.mean(axis=0)) @ plane for name, points, _ in groups}
     traces: list[Json] = []
@@ -119,43 +128,48 @@ def _plane(vectors: Floats, means: Floats) -> Floats:
     return np.column_stack([along, across / (np.linalg.norm(across) + 1e-12)])
 
 
-def samples_panel(focus: Focus) -> Panel:
-    run, frame = focus.run, focus.frame
-    internals = internals_of(run, frame, MkbInternals)
-    classifier, settings = internals.model.classifier, internals.model.settings
-    options = {"vectors": "Support vectors", "queue": "Queue"}
-    options |= {feature: f"{title} space" for feature, title in FEATURE_TITLES.items()}
-    choice, stops = focus.chosen(options), frames_with(run, Event.UPDATE)
-    if choice == "queue":
-        waiting = f"{len(internals.learned.queue)}" + (r" \text{ (just emptied)}" if internals.training else "")
-        return Panel(
-            "Each frame adds its result and a few wrong boxes to the queue, and when it is full the SVMs are "
-            "retrained on it; the number under a patch is its frame.",
-            rf"\text{{frames in }} Q = {waiting}, \quad T_u = {settings.update_interval}",
-            sample_queue(run, frame),
-            shapes=example_outlines(internals),
-            options=options,
-            stops=stops,
-        )
-    svm = int(classifier.betas.argmax()) if choice == "vectors" else leading_svm(classifier, choice)
-    responses = internals.view_of(internals.pose).respond(internals.pose[None])  # type: ignore[attr-defined]
-    if choice == "vectors":
-        return Panel(
-            "These patches are all that the SVMs remember, each with its weight as a bar and the frame that it came "
-            "from: background among the orange ones means drift.",
-            rf"h_\text{{{SVM_TITLES[svm]}}}(\text{{result}}) = {classifier.gains[svm]:.2f} \sum_{{i=1}}^"
-            rf"{{{np.count_nonzero(classifier.coefficients[svm])}}} \alpha_i y_i K(x, x_i)"
-            rf" {classifier.biases[svm]:+.2f} = {responses.outputs[svm, 0]:+.2f}",
-            support_vectors(run, frame),
-            options=options,
-            stops=stops,
-        )
+def queue_panel(focus: Focus) -> Panel:
+    internals = focus.of(MkbInternals)
+    emptied = r" \text{ (just emptied)}" * (internals.learned.updated_on == focus.frame)
     return Panel(
-        "Every box is a point in feature space, here flattened to two dimensions: the result should lie among the "
-        "target's support vectors, and most particles among the background's.",
-        rf"\|x - \mu^+\| = {responses.to_positive[svm, 0]:.2f}, \quad \|x - \mu^-\| = "
-        rf"{responses.to_negative[svm, 0]:.2f}, \quad A(\text{{result}}) = {responses.affinities[svm, 0]:.2f}",
-        sample_projection(run, frame, SVM_NAMES[svm]),
-        options=options,
-        stops=stops,
+        "Each frame adds its result and a few wrong boxes to the queue, and when it is full the SVMs are retrained on "
+        "it. The number under a patch is its frame.",
+        rf"\text{{frames in }} Q = {len(internals.learned.queue)}{emptied}, \quad T_u = "
+        rf"{internals.model.settings.update_interval}",
+        sample_queue(focus.run, focus.frame),
+        shapes=example_outlines(PAPER.examples(internals)),
+        stops=frames_with(focus.run, Event.UPDATE),
+    )
+
+
+def vectors_panel(focus: Focus) -> Panel:
+    internals, chosen = focus.of(MkbInternals), names.chosen_svm(focus)
+    model, svm = internals.model, int(internals.model.betas.argmax()) if chosen is None else chosen
+    output = internals.scorer_of(internals.pose).respond(internals.pose[None]).outputs[svm, 0]
+    return Panel(
+        "These patches are all that the SVMs remember, each with its weight as a bar and the frame that it came from: "
+        "background among the orange ones means drift.",
+        rf"h_\text{{{SVM_TITLES[svm]}}}(\text{{result}}) = "
+        rf"\sum_{{i=1}}^{{{np.count_nonzero(model.pool.coefficients[svm])}}}"
+        rf" \alpha_i y_i K(x, x_i) {model.pool.biases[svm]:+.2f} = {output:+.2f}",
+        support_vectors(focus.run, focus.frame, None if chosen is None else SVM_NAMES[chosen]),
+        note=names.svm_note(focus, chosen),
+        options=names.svm_options(model, "All SVMs"),
+        stops=names.new_models(focus.run),
+    )
+
+
+def space_panel(focus: Focus) -> Panel:
+    internals, chosen = focus.of(MkbInternals), names.chosen_svm(focus)
+    svm = int(internals.model.betas.argmax()) if chosen is None else chosen
+    responses = internals.search.scorer.respond(internals.search.pose[None])
+    return Panel(
+        "Every box is a point in feature space, here flattened to two dimensions: the search's find should lie among "
+        "the target's support vectors, and most particles among the background's.",
+        rf"|x - \mu^+| = {responses.to_positive[svm, 0]:.2f}, \quad |x - \mu^-| = "
+        rf"{responses.to_negative[svm, 0]:.2f}, \quad A(\text{{find}}) = {responses.affinities[svm, 0]:.2f}",
+        sample_projection(focus.run, focus.frame, SVM_NAMES[svm]),
+        note=names.svm_note(focus, chosen),
+        options=names.svm_options(internals.model, "The heaviest SVM"),
+        stops=names.new_models(focus.run),
     )

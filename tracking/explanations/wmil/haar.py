@@ -5,19 +5,20 @@ from statistics import NormalDist
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.wmil.bags import PAPER
 from tracking.explanations.wmil.selection import wmil_series
 from tracking.figures import style
-from tracking.figures.inspection.board import Board, key
-from tracking.figures.inspection.panel import Focus, Panel, check_choice, internals_of, signed
+from tracking.figures.inspection.board import Board, grown, key
+from tracking.figures.inspection.panel import Card, Focus, Panel, check_choice, signed
 from tracking.figures.inspection.sheet import Sheet
 from tracking.figures.inspection.timelines import curve, overlap_curves, timeline
 from tracking.figures.shapes import Line, Rect
 from tracking.geometry import Box, corners
 from tracking.runs import Run
-from tracking.trackers.search.poses import Floats, Pose, box_of
+from tracking.trackers.parts.poses import Floats, Pose, box_of
 from tracking.trackers.wmil.haar import Rectangle
-from tracking.trackers.wmil.model import WmilView
 from tracking.trackers.wmil.tracker import WmilInternals
+from tracking.trackers.wmil.weak import LIMIT
 
 PAGE = 6
 FIGURE_HEIGHT = 366
@@ -34,10 +35,8 @@ def placed(rectangle: Rectangle, pose: Pose) -> Box:
 
 def _readings(internals: WmilInternals) -> tuple[Floats, Floats]:
     """The result's value f and vote h of each selected feature."""
-    view: WmilView = internals.view_of(internals.pose)  # type: ignore[assignment]
-    pool, pose = view.model.pool, internals.pose[None]
-    values = view.evidence.read(pool.stencil, pose)[0, pool.columns[view.model.strong.selected]]
-    return values, view.weak_outputs(pose)[0]
+    scorer, pose = internals.scorer_of(internals.pose), internals.pose[None]
+    return scorer.model.pool.values(scorer.planes, pose)[0, scorer.model.strong.selected], scorer.weak_outputs(pose)[0]
 
 
 def _rectangles(internals: WmilInternals, ranks: range) -> list[Rect]:
@@ -51,13 +50,16 @@ def _rectangles(internals: WmilInternals, ranks: range) -> list[Rect]:
 
 def haar_features(run: Run, frame: int, first: int = 1) -> go.Figure:
     """The features that scored this frame, on the target, and the Gaussians of six, from the `first` selected on."""
-    internals = internals_of(run, frame, WmilInternals)
+    focus = Focus(run, frame)
+    internals, earlier = focus.of(WmilInternals), PAPER.earlier(focus)
     model, board, box = internals.model, Board(FIGURE_HEIGHT), internals.box
-    selected, weak = model.strong.selected, model.strong.weak
+    selected = model.strong.selected
+    means, sigmas = model.strong.table[[0, 2]], 1 / model.strong.table[[1, 3]]
+    new = ~np.isin(selected, earlier.strong.selected) if earlier else np.zeros(len(selected), bool)
     check_choice("feature", first, range(1, len(selected) + 1))
     ranks, (values, votes) = range(len(selected))[first - 1 :][:PAGE], _readings(internals)
 
-    subject = Box.around(*box.center, 1.3 * box.w, 1.3 * box.h)
+    subject = grown(box, 1.3)
     picture = board.closeup(
         (0, 0, 226, FIGURE_HEIGHT), f"<b>{len(selected)} features</b>", internals.frame, subject, dim=0.8
     )
@@ -68,29 +70,28 @@ def haar_features(run: Run, frame: int, first: int = 1) -> go.Figure:
     )
     picture.draw(_rectangles(internals, ranks))
 
-    title = key(("target", style.OBJECT), ("background", style.BACKGROUND), ("the result's value", style.ACCENT))
+    title = key(("target", style.OBJECT), ("background", style.BACKGROUND), ("the result", style.ACCENT))
     sheet = board.sheet((238, 0, 402, FIGURE_HEIGHT), title)
     for position, rank in enumerate(ranks):
         row, column = divmod(position, 2)
         x, y, feature = column * 204, row * 114, selected[rank]
         sheet.draw([Rect(Box(x + 1, y + 6, 12, 12), MARKS[rank % PAGE], fill=1, width=0)])
         sheet.draw([Rect(Box(x + 1, y + 6, 12, 12), style.NEUTRAL, width=1)])
-        sheet.write(x + 18, y + 12, f"<b>{rank + 1}</b> {model.pool.channel(feature)}")
-        sheet.write(x + 190, y + 12, f"h {signed(votes[rank], 1)}", "right")
-        bells = [
-            NormalDist(float(side.mean[feature]), float(side.sigma[feature])) for side in (weak.positive, weak.negative)
-        ]
+        sheet.write(x + 18, y + 12, f"<b>{rank + 1}</b> {model.pool.channel(feature)}" + " (new)" * bool(new[rank]))
+        sheet.write(x + 190, y + 12, signed(votes[rank], 1), "right")
+        bells = [NormalDist(float(means[side, feature]), float(sigmas[side, feature])) for side in range(2)]
         _gaussians(sheet, Box(x + 1, y + 26, 190, 78), bells, float(values[rank]))
     return board.figure(
         {
             "feature": selected,
             "channel": [model.pool.channel(feature) for feature in selected],
-            "target mean": weak.positive.mean[selected],
-            "target sigma": weak.positive.sigma[selected],
-            "background mean": weak.negative.mean[selected],
-            "background sigma": weak.negative.sigma[selected],
+            "target mean": means[0, selected],
+            "target sigma": sigmas[0, selected],
+            "background mean": means[1, selected],
+            "background sigma": sigmas[1, selected],
             "value": values,
             "vote": votes,
+            "new": new,
         }
     )
 
@@ -120,12 +121,19 @@ def turnover_over_time(run: Run) -> go.Figure:
     return timeline(run, *curves, height=130, data=data, yaxis={"range": (0, 1), "tickvals": (0, 0.5, 1)})
 
 
+def haar_card(focus: Focus) -> Card:
+    internals = focus.of(WmilInternals)
+    count = len(internals.model.strong.selected)
+    shapes = _rectangles(internals, range(count)[:PAGE])
+    return Card("Describe", f"{count} Haar-like features", "haar", grown(internals.box, 1.2), shapes, "Section 2.3")
+
+
 def haar_panel(focus: Focus) -> Panel:
-    internals = internals_of(focus.run, focus.frame, WmilInternals)
+    internals = focus.of(WmilInternals)
     count = len(internals.model.strong.selected)
     options = {str(rank + 1): f"Features {rank + 1} to {min(rank + PAGE, count)}" for rank in range(0, count, PAGE)}
     first, (values, votes) = int(focus.chosen(options)), _readings(internals)
-    value, limit = f"{values[first - 1]:.2f}", internals.model.strong.weak.limit
+    value = f"{values[first - 1]:.2f}"
     return Panel(
         "A feature is the mean of one channel over its rectangles, and it votes for the target where the orange "
         "Gaussian is higher than the blue one at the box's value.",
@@ -134,6 +142,6 @@ def haar_panel(focus: Focus) -> Panel:
         haar_features(focus.run, focus.frame, first),
         (turnover_over_time,),
         shapes=_rectangles(internals, range(count)[first - 1 :][:PAGE]),
-        note=f"A vote is clipped to ±{limit:g}.",
+        note=f"{PAPER.update_note(focus)} A vote is clipped to ±{LIMIT:g}.",
         options=options,
     )

@@ -6,12 +6,16 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+import plotly.graph_objects as go
+
 from tracking.errors import InputError
 from tracking.figures.inspection import diagram, probe, shown
 from tracking.figures.inspection.explanation import Explanation, LayerKind, View
-from tracking.figures.inspection.panel import Focus
+from tracking.figures.inspection.panel import Focus, check_choice
 from tracking.figures.inspection.timelines import signals_panel
+from tracking.geometry import Box
 from tracking.runs import Run
+from tracking.runs.recipe import checked_frame
 from tracking.trackers.entry import IMPORTED, Entry
 from tracking.trackers.registry import entries
 
@@ -23,8 +27,6 @@ T = TypeVar("T")
 
 def explanation_of(entry: Entry) -> Explanation:
     named = None if entry is IMPORTED else entry.load().explanation
-    if entry.family in ("mkb", "wmil", "pf"):
-        named = f"tracking.explanations.{entry.family}:EXPLANATION"
     try:
         found = pkgutil.resolve_name(named) if isinstance(named, str) else named or Explanation()
     except (ImportError, AttributeError, ValueError) as error:
@@ -55,6 +57,18 @@ def views_of(run: Run) -> dict[str, View]:
         for name, view in views.items()
         if view.applies(run)
     }
+
+
+def view_figure(run: Run, frame: int, name: str, choice: str = "", box: Box | None = None) -> go.Figure:
+    """The figure of any of a run's views, as Inspect shows it. `box` is for the probe."""
+    views = views_of(run)
+    check_choice("view", name, list(views))
+    panel = views[name].panel(Focus(run, checked_frame(frame, len(run)), choice, box=box))
+    if choice and panel.chosen is None:
+        check_choice("option", choice, list(panel.options))
+    if panel.figure is None:
+        raise InputError(f"“{views[name].title}” has no figure for this frame. {panel.note}".strip())
+    return panel.figure
 
 
 def layers_of(run: Run) -> dict[str, LayerKind]:

@@ -27,6 +27,8 @@ class View:
     """Whether a run has it, as when it shows an optional part."""
     pointed: bool = False
     """It reads `Focus.point`, so a click in the video stays in it."""
+    chooses: str = ""
+    """What its options are. A choice carries over between views that choose the same thing."""
 
     def panel(self, focus: Focus) -> Panel:
         with one_thread():  # As the tracker itself runs, so that its numbers come out the same.

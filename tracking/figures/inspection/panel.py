@@ -30,6 +30,8 @@ class Focus:
     """One of the view's options. It may come from a link or from another frame, so it need not be valid."""
     point: tuple[float, float] | None = None
     """Where the user last clicked in the picture."""
+    box: Box | None = None
+    """A probe of any size, in place of one at `point`."""
 
     @classmethod
     def replayed(cls, run: Run, pixels: Frame, internals: Internals) -> "Focus":
@@ -120,10 +122,6 @@ class Panel:
     cards: Sequence[Card] = ()
 
 
-def internals_of(run: Run, frame: int, kind: type[T]) -> T:
-    return Focus(run, frame).of(kind)
-
-
 def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
     if value not in choices:
         raise InputError(f"There is no {name} {value!r} here. Choose from {', '.join(map(str, choices))}.")
@@ -140,7 +138,6 @@ def frames_with(run: Run, *events: Event) -> list[int]:
 
 def last_learned(run: Run, frame: int) -> int:
     """The latest frame, up to this one, from which the tracker learned."""
-    frame = run.inspect(frame).index
     return next(earlier for earlier in range(frame, -1, -1) if Event.PAUSED not in run.events[earlier])
 
 

@@ -1,6 +1,6 @@
 """The probe and the score map, for any tracker that can score a box."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,14 +15,17 @@ from tracking.figures.inspection.maps import Places
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, signed, truth_at
 from tracking.figures.inspection.timelines import equations
 from tracking.figures.shapes import Heatmap, Rect, Shape
-from tracking.geometry import Box, Boxes, centers, crop, overlap, start_box
+from tracking.geometry import Box, Boxes, centers, crop, overlap
 from tracking.runs import Run
 
-Scorer = Callable[[Boxes], NDArray[np.floating[Any]]]
+Scores = NDArray[np.floating[Any]]
+Scorer = Callable[[Boxes], Scores]
 
 MAP_SIDE = 17
 RIVAL_OVERLAP = 0.3
 """A box that overlaps the result by more is the same find, less well placed."""
+NEAREST, NEAR = 3, 0.2
+"""This many candidates, within this many box sizes, stand for a box that was not itself tried."""
 HEAD_HEIGHT = 96
 READING = "**Click anywhere in the video** to score a box there"
 
@@ -102,21 +105,16 @@ def score_map_panel(focus: Focus) -> Panel:
     )
 
 
-def probe_box(focus: Focus) -> Box | None:
-    """Where the user clicked, at the result's size."""
-    size = focus.internals.box if np.isfinite(focus.internals.box).all() else focus.run.recipe.box
-    return focus.point and Box.around(*focus.point, *size[2:])
-
-
-def contenders(focus: Focus, score: Scorer, box: Iterable[float] | None = None) -> list[Contender]:
+def contenders(focus: Focus, score: Scorer) -> list[Contender]:
     """The result, the probe and the truth. With neither of the last two, the result's strongest rival."""
     result, truth = focus.internals.box, truth_at(focus.run, focus.frame)
     boxes = [("Result", style.OBJECT, result)] if np.isfinite(result).all() else []
-    if box is not None:
-        boxes.append(("Probe", style.PROBE, start_box(box, *focus.run.sequence.size)))
+    size = (result if boxes else focus.run.recipe.box)[2:]
+    if box := focus.box or (focus.point and Box.around(*focus.point, *size)):
+        boxes.append(("Probe", style.PROBE, box))
     if truth:
         boxes.append(("Truth", style.TRUTH, truth))
-    if box is None and not truth and boxes:
+    if boxes and not (box or truth):
         tried = focus.internals.candidates
         others = Places.around(result, result.size, 9).boxes if tried is None else tried
         if len(others := others[overlap(others, result) < RIVAL_OVERLAP]):
@@ -124,8 +122,17 @@ def contenders(focus: Focus, score: Scorer, box: Iterable[float] | None = None) 
     return [Contender(name, color, each, float(score(np.array([each]))[0])) for name, color, each in boxes]
 
 
-def verdict(focus: Focus, boxes: Sequence[Contender], score: Scorer, passed_over: str = "") -> str:
-    """Why a box that outscores the result was not chosen. `passed_over` is the reason if one like it was tried."""
+def verdict(
+    focus: Focus,
+    boxes: Sequence[Contender],
+    score: Callable[[NDArray[np.intp]], Scores],
+    passed_over: Callable[[int], str],
+) -> str:
+    """Why a box that outscores the result was not chosen.
+
+    Both functions take positions in `Internals.candidates`: one gives their scores, and one the reason why a candidate
+    that scored better than the result did not win.
+    """
     if focus.started or len(boxes) < 2 or boxes[0].name != "Result":
         return START_NOTE * focus.started
     result, *others = boxes
@@ -135,16 +142,17 @@ def verdict(focus: Focus, boxes: Sequence[Contender], score: Scorer, passed_over
     if other not in better:
         return f"{lead} less than the result."
     tried = focus.internals.candidates
-    if tried is None:
+    if tried is None or not len(tried):
         return f"{lead} more. This tracker does not say whether it tried that box."
     distances = np.hypot(*(centers(tried) - other.box.center).T)
-    nearest = tried[np.argsort(distances)[:3]]
-    near = nearest[overlap(nearest, other.box) > 0.5]
+    near = np.argsort(distances)[:NEAREST]
+    near = near[distances[near] < NEAR * other.box.size]
     if not len(near):
         return f"{lead} more, but was **not sampled**: the nearest box tried is {distances.min():.0f} px away."
-    if (best := float(score(near).max())) <= result.score:
-        return f"{lead} more, but was **not sampled**: the nearest boxes tried score {signed(best)} at best."
-    return f"{lead} more, but {passed_over or 'the tracker does not choose by this score alone'}."
+    scores = score(near)
+    if scores.max() <= result.score:
+        return f"{lead} more, but was **not sampled**: the nearest boxes tried score {signed(scores.max())} at best."
+    return f"{lead} more, but {passed_over(int(near[scores.argmax()]))}."
 
 
 def heads(board: Board, focus: Focus, boxes: Sequence[Contender]) -> None:
@@ -171,7 +179,7 @@ def labelled(focus: Focus, boxes: Sequence[Contender]) -> list[Shape]:
 
 def probe_panel(focus: Focus) -> Panel:
     score, board = scorer(focus), Board()
-    boxes = contenders(focus, score, probe_box(focus))
+    boxes = contenders(focus, score)
     heads(board, focus, boxes)
     if len(boxes) > 1:
         first, second = (np.array(each.box) for each in boxes[:2])
@@ -195,5 +203,10 @@ def probe_panel(focus: Focus) -> Panel:
         equations({each.name.lower(): each.score for each in boxes}),
         board.figure({"box": [each.name.lower() for each in boxes], "score": [each.score for each in boxes]}),
         shapes=labelled(focus, boxes),
-        note=verdict(focus, boxes, score),
+        note=verdict(
+            focus,
+            boxes,
+            lambda near: score(np.asarray(focus.internals.candidates)[near]),
+            lambda _: "the tracker does not simply take its best-scoring candidate",
+        ),
     )

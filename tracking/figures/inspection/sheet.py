@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracking.figures import style
-from tracking.figures.shapes import Dots, Heatmap, Json, Line, Picture, Rect, Regions, Shape
+from tracking.figures.shapes import Dots, Heatmap, Json, Line, Picture, Rect, Shape
 from tracking.geometry import Box, corners
 
+POINT = "point"
 LINE_HEIGHT = 17
 BAR_HEIGHT = 5
 LARGEST_TILE = 130
@@ -62,13 +63,23 @@ class Sheet:
                     self._maps.append(_heatmap(shape))
                 case Picture():
                     self.picture(shape.image, shape.box)
-                case Regions():
-                    self._regions(shape)
         return self
 
     def picture(self, image: NDArray[np.uint8], box: Box, opacity: float = 1.0) -> None:
         place = {"x": box.x, "y": box.y, "sizex": box.w, "sizey": box.h, "sizing": "stretch", "layer": "below"}
         self.images.append({"source": data_address(image), "opacity": opacity, **place})
+
+    def regions(self, labels: ArrayLike, box: Box, tip: str, *columns: ArrayLike) -> None:
+        """An unseen label image. The region under the pointer is outlined, and `tip` tells of it.
+
+        `tip` is a Plotly hover template, in which `%{customdata[n]}` is the label's value in the nth of `columns`.
+        """
+        cells = np.asarray(labels)
+        trace = _heatmap(Heatmap(np.where(cells < 0, np.nan, cells), box, smooth=False))
+        values = np.column_stack(columns).astype(np.float32)[cells]
+        self._maps.append(
+            trace | {"opacity": 0, "meta": "regions", "customdata": values, "hovertemplate": f"{tip}<extra></extra>"}
+        )
 
     def path(self, points: ArrayLike, color: str, width: float = 2, dashed: bool = False, fill: float = 0) -> None:
         """A line, broken at rows of NaN. Lines of one look become one trace, which keeps drawing quick."""
@@ -79,6 +90,7 @@ class Sheet:
             self._words.append((x, y, text, _ALIGNMENTS[align]))
 
     def spot(self, x: float, y: float, tip: str, choice: str = "") -> None:
+        """A click on it picks `choice`, or with `POINT` its place."""
         self._spots.append((x, y, tip, choice))
 
     def tiles(self, tiles: Sequence[Tile], aspect: float, area: Box | None = None) -> None:
@@ -126,16 +138,6 @@ class Sheet:
             # The points of an unseen line answer the pointer as markers do, without an element for each.
             traces.append({**spots, "mode": "lines", "line": {"width": 0, "color": style.NEUTRAL}, "hoverinfo": "text"})
         return traces
-
-    def _regions(self, shape: Regions) -> None:
-        labels = np.asarray(shape.labels)
-        rows, columns = np.nonzero(labels >= 0)
-        members = labels[rows, columns]
-        areas, across, down = (np.bincount(members, weights) for weights in (None, columns + 0.5, rows + 0.5))
-        (left, top, width, height), (row_count, column_count) = shape.box, labels.shape
-        for label in np.flatnonzero(areas).tolist():
-            x, y = across[label] / areas[label] / column_count, down[label] / areas[label] / row_count
-            self.spot(left + x * width, top + y * height, shape.tips[label].replace("\n", "<br>"))
 
 
 def _columns(rows: Sequence[tuple[Any, ...]], *names: str) -> Json:

@@ -61,7 +61,7 @@ def periods(name: str, during: ArrayLike, color: str, top: float) -> Json:
     }
 
 
-def signals_over_time(run: Run) -> go.Figure:
+def signals_over_time(run: Run, height: int = 230) -> go.Figure:
     """The confidence and overlap, and the frames that the tracker reported as lost."""
     lost = np.array(run.statuses) == "lost"
     return timeline(
@@ -69,7 +69,7 @@ def signals_over_time(run: Run) -> go.Figure:
         periods("lost", lost, style.FAILURE, 1.05),
         curve("confidence", run.confidences, style.OBJECT),
         *overlap_curves(run),
-        height=230,
+        height=height,
         data={"confidence": run.confidences, "overlap": run.overlaps, "lost": lost},
         yaxis={"range": (0, 1.05)},
     )

@@ -56,7 +56,8 @@ def on_player(panel: Panel | None, focus: Focus) -> dict[str, Any]:
     """The player's arguments that draw a panel on the video."""
     if panel is None or panel.map is None:
         return {"shapes": panel.shapes if panel else ()}
-    return {"shapes": [*on_video(panel.map), *panel.shapes]}
+    legend = f"{panel.map.label}, frame {focus.number}", panel.map.bar
+    return {"shapes": [*on_video(panel.map), *panel.shapes], "legends": [legend]}
 
 
 def show_reading(panel: Panel) -> None:
@@ -134,12 +135,10 @@ def card_picture(card: Card, focus: Focus) -> str:
 
 
 def show_charts(
-    panel: Panel, focus: Focus, view: str, on_click: Callable[[dict[str, Any]], object] | None = None, scale: float = 1
+    panel: Panel, focus: Focus, view: str, on_click: Callable[[dict[str, Any]], object] | None = None
 ) -> None:
-    """`scale` is of their height."""
-
     def sized(figure: Figure) -> Figure:
-        figure.layout.height = scale * (figure.layout.height or HEIGHT)
+        figure.layout.height = figure.layout.height or HEIGHT
         return figure
 
     def over_time(timeline: Callable[[Run], Figure]) -> Figure:
@@ -153,7 +152,7 @@ def show_charts(
             name = _file_name(subject, view, what, f"frame {focus.number}")
             chart(sized(panel.figure), key="frame-data", name=name, stretch=True, on_click=on_click)
         for position, timeline in enumerate(panel.timelines, 1):
-            identity = run.key, run.sequence.start, hash(run.overlaps.tobytes()), scale, view, choice
+            identity = run.key, run.sequence.start, hash(run.overlaps.tobytes()), view, choice
             name = _file_name(subject, view, f"over time {position}")
             chart(
                 partial(over_time, timeline),

@@ -10,6 +10,7 @@ from tracking.figures.inspection.catalog import limits_of, views_of
 from tracking.figures.inspection.explanation import View
 from tracking.figures.inspection.layers import layer_titles, view_layer
 from tracking.figures.inspection.panel import Card, Focus, Panel
+from tracking.figures.inspection.sheet import POINT
 from tracking.figures.shapes import Layer
 from tracking.runs import Run
 from tracking.ui import state
@@ -51,7 +52,7 @@ def _frame(run: Run, views: dict[str, View], name: str, layers: list[Layer], pla
     player(run, layers=layers, on_click=on_click, **panels.on_player(panel, focus))
 
     def clicked(point: dict[str, Any]) -> None:
-        if isinstance(point["customdata"], list) and views[name].pointed:
+        if views[name].pointed and (point["customdata"] == POINT or isinstance(point["customdata"], list | dict)):
             _point_at(name, name, focus.frame, point["x"], point["y"])
         elif str(point["customdata"]) in panel.options:
             _choose(str(point["customdata"]))
@@ -113,8 +114,8 @@ def _point(run: Run) -> tuple[float, float] | None:
 
 def _view_picker(views: dict[str, View], current: str) -> None:
     def switch(name: str) -> None:
-        state.set_linked("view", name)
-        state.set_linked("choice", "")
+        alike = name in views and views[name].chooses and views[name].chooses == views[current].chooses
+        state.show(state.view(), view=name, choice=state.linked("choice") if alike else "")
 
     (first, home), *others = views.items()
     with st.container(key="views", horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
