@@ -73,7 +73,7 @@ def test_a_fact_sums_up_the_chosen_rows(clip):
     run = tracking.track(clip, "mkb")
     chosen = Measure("", "overlap", where={"frame": [2, "end"]})
     assert chosen.of(run, {"end": 5}) == pytest.approx(run.overlaps[2:6].mean())
-    assert Measure("", "winner", "sum", "probe", 7).of(run, {}) == pytest.approx(run.inspect(7).probe().score, abs=1e-4)
+    assert Measure("", "result", "sum", "probe", 7).of(run, {}) == pytest.approx(run.inspect(7).probe().score, abs=1e-4)
     assert math.isnan(Measure("", "frame", "first", where={"recovery": True}).of(run, {}))
 
 

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from tracking.explanations.mkb.names import FEATURE_TITLES
+from tracking.explanations.parts.common import result_pose
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, TITLE_HEIGHT, Board, grown
 from tracking.figures.inspection.panel import Card, Focus, Panel
@@ -32,7 +33,7 @@ _SHADE_COLORS = {
 
 
 def _described(internals: MkbInternals) -> Features:
-    return tuple(rows[0] for rows in internals.scorer_of(internals.pose).describe(internals.pose[None]))
+    return tuple(rows[0] for rows in internals.scorer_of(result_pose(internals)).describe(result_pose(internals)[None]))
 
 
 def _cells(internals: MkbInternals, plane: int) -> tuple[NDArray[np.complex128], Box]:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from tracking.explanations.mkb import names
 from tracking.explanations.mkb.names import PAPER, SVM_COLORS, SVM_TITLES
-from tracking.explanations.parts.common import Grid
+from tracking.explanations.parts.common import Grid, result_pose
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, key
 from tracking.figures.inspection.maps import GRID_SIDE, signed_bar
@@ -147,8 +147,8 @@ _READING = (
 
 
 def _sums(internals: MkbInternals) -> str:
-    scorer = internals.scorer_of(internals.pose)
-    responses = scorer.respond(internals.pose[None])
+    scorer = internals.scorer_of(result_pose(internals))
+    responses = scorer.respond(result_pose(internals)[None])
     plain, constrained = (scorer.weighted(responses, lac).sum() for lac in (False, True))
     return (
         rf"\text{{At the result: }} \sum_l \beta_l A_l h_l = {constrained:+.2f}, \quad \sum_l \beta_l h_l "
@@ -170,7 +170,7 @@ def locality_panel(focus: Focus) -> Panel:
     internals, svm = focus.of(MkbInternals), names.chosen_svm(focus)
     locality, model, equation = Locality.of(internals), internals.model, _sums(internals)
     if svm is not None:
-        responses = internals.scorer_of(internals.pose).respond(internals.pose[None])
+        responses = internals.scorer_of(result_pose(internals)).respond(result_pose(internals)[None])
         affinity, output = responses.affinities[svm, 0], responses.outputs[svm, 0]
         equation = (
             rf"\text{{At the result: }} \beta \cdot A \cdot h = {model.betas[svm]:.2f} \cdot {affinity:.2f} \cdot "

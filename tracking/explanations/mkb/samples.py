@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from tracking.explanations.mkb import names
 from tracking.explanations.mkb.names import KERNEL_TITLES, PAPER, SVM_TITLES
-from tracking.explanations.parts.common import example_outlines, pose_columns, side_color
+from tracking.explanations.parts.common import example_outlines, pose_columns, result_pose, side_color
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, key
 from tracking.figures.inspection.panel import Focus, Panel, frames_with
@@ -145,7 +145,7 @@ def queue_panel(focus: Focus) -> Panel:
 def vectors_panel(focus: Focus) -> Panel:
     internals, chosen = focus.of(MkbInternals), names.chosen_svm(focus)
     model, svm = internals.model, int(internals.model.betas.argmax()) if chosen is None else chosen
-    output = internals.scorer_of(internals.pose).respond(internals.pose[None]).outputs[svm, 0]
+    output = internals.scorer_of(result_pose(internals)).respond(result_pose(internals)[None]).outputs[svm, 0]
     return Panel(
         "These patches are all that the SVMs remember, each with its weight as a bar and the frame that it came from: "
         "background among the orange ones means drift.",

@@ -17,7 +17,7 @@ from tracking.geometry import Box, corners
 from tracking.runs import Run
 from tracking.trackers.parts.internals import PartInternals
 from tracking.trackers.parts.model import Model, Scorer
-from tracking.trackers.parts.poses import Pose, Poses, box_of, shifted, size_of
+from tracking.trackers.parts.poses import Pose, Poses, box_of, pose_of, shifted, size_of
 from tracking.trackers.parts.region import Region
 
 Searched = PartInternals[Any, Any]
@@ -48,6 +48,10 @@ class Paper:
 
 def searched(focus: Focus) -> Searched:
     return focus.of(PartInternals)
+
+
+def result_pose(internals: Searched) -> Pose:
+    return pose_of(internals.box, internals.step.angle)
 
 
 def having(switch: str) -> Callable[[Run], bool]:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from tracking.explanations.parts.common import outline, searched
+from tracking.explanations.parts.common import outline, result_pose, searched
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, grown, key
 from tracking.figures.inspection.maps import heatmap, translucent
@@ -24,13 +24,14 @@ _SIGNALS = {
     "colours": "like the remembered colours",
     "first_colours": "like the first colours",
     "colour_contrast": "those colours stand out",
+    "distinction": "and little else has them",
 }
 
 
 def check_card(focus: Focus, view: str, source: str) -> Card:
     internals = searched(focus)
     step = internals.step
-    shapes = [outline(internals.pose, style.STATUSES[step.status], 3)]
+    shapes = [outline(result_pose(internals), style.STATUSES[step.status], 3)]
     return Card("Check", f"{step.status}, {step.confidence:.0%} sure", view, grown(step.box, 1.6), shapes, source)
 
 
@@ -53,7 +54,8 @@ def memory_panel(focus: Focus) -> Panel:
         [_SIGNALS.get(name, name.replace("_", " ")) for name in found.signals._fields],
         np.array(found.signals),
     )
-    shares = fitted.EVIDENCE[1:] * values
+    weights = fitted.EVIDENCE[1:]  # Of the last signals, which are the memory's own.
+    shares = np.pad(weights, (len(values) - len(weights), 0)) * values
     bars = {"type": "bar", "orientation": "h", "x": values, "y": names, "marker": {"color": style.ACCENT}}
     bars |= {
         "customdata": shares,
@@ -102,7 +104,7 @@ def scan_panel(focus: Focus) -> Panel:
         title,
         internals.frame,
         whole,
-        [translucent(shown), *shapes, outline(internals.pose, style.OBJECT)],
+        [translucent(shown), *shapes, outline(result_pose(internals), style.OBJECT)],
     )
     board.color_bar(0, HEIGHT - 28, 400, shown.bar, "match")
     return Panel(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracking.explanations.parts.common import Searched, circle, outline, searched
+from tracking.explanations.parts.common import Searched, circle, outline, result_pose, searched
 from tracking.figures import style
 from tracking.figures.inspection.board import HEIGHT, Board, extent, grown, key
 from tracking.figures.inspection.panel import START_NOTE, Card, Focus, Panel
@@ -42,7 +42,7 @@ def motion_panel(focus: Focus) -> Panel:
         title,
         internals.frame,
         _window(internals),
-        [*shapes, outline(internals.pose, style.OBJECT)],
+        [*shapes, outline(result_pose(internals), style.OBJECT)],
     )
     distances = np.hypot(*(wide.poses - first.origin)[:, :2].T)
     dots = (

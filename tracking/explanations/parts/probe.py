@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import plotly.graph_objects as go
 
-from tracking.explanations.parts.common import Paper, Searched, searched
+from tracking.explanations.parts.common import Paper, Searched, result_pose, searched
 from tracking.figures.inspection import probe
 from tracking.figures.inspection.board import Board
 from tracking.figures.inspection.catalog import view_figure
@@ -87,7 +87,7 @@ def _passed_over(internals: Searched, position: int) -> str:
             f"{particles.penalties[best]:.2g} from the winner"
         )
     found = float(internals.search.scorer.score(internals.search.pose[None])[0])
-    if not np.allclose(internals.search.pose, internals.pose) and found >= particles.scores[at] - 1e-4:
+    if not np.allclose(internals.search.pose, result_pose(internals)) and found >= particles.scores[at] - 1e-4:
         return f"the box was **resized or moved** after the search, whose find scored {found:+.2f}"
     if internals.search.passes[-1].temperature == 0:
         return "only the best particle of the last pass counts"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from tracking.errors import InputError
-from tracking.explanations.parts.common import Searched, circle, outline, searched
+from tracking.explanations.parts.common import Searched, circle, outline, result_pose, searched
 from tracking.figures import style
 from tracking.figures.inspection.board import Board, extent, grown, key
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, frames_with
@@ -35,7 +35,7 @@ def _shapes(internals: Searched) -> list[Shape]:
 def recovery_test(run: Run, frame: int) -> go.Figure:
     """This frame's tests against their thresholds, the regions searched, and the box before and after."""
     internals, board = searched(Focus(run, frame)), Board(FIGURE_HEIGHT)
-    checks, shapes = internals.location.checks, (*_shapes(internals), outline(internals.pose, style.OBJECT))
+    checks, shapes = internals.location.checks, (*_shapes(internals), outline(result_pose(internals), style.OBJECT))
     title = key(("before", style.NEUTRAL), ("after", style.OBJECT), ("search", style.ACCENT), ("wider", style.FAILURE))
     regions = [
         Box.around(*each.origin[:2], *[2 * each.reach * size_of(each.origin)] * 2) for each in internals.searches
@@ -46,7 +46,7 @@ def recovery_test(run: Run, frame: int) -> go.Figure:
     drift = [check for check in checks if check.test == "drift"]
     found = [check for check in checks if check.test == "found"][len(drift) - MOST_CHECKS :]
     answers = (
-        (drift, all(check.passed for check in drift), style.FAILURE),
+        (drift, internals.location.held_at is not None or all(check.passed for check in drift), style.FAILURE),
         (found, internals.location.relocated, style.TRUTH),
     )
     for question, (own, yes, color) in zip(_TESTS.values(), answers, strict=True):

@@ -11,7 +11,7 @@ from tracking.figures.inspection.maps import heatmap, translucent
 from tracking.figures.inspection.panel import START_NOTE, Card, Focus, Panel
 from tracking.figures.inspection.probe import map_figure
 from tracking.figures.shapes import ColorBar, Dots, Heatmap, Json, Line, Shape
-from tracking.trackers.parts.outline import OFFSETS, SIDES, SPAN
+from tracking.trackers.parts.outline import CUES, OFFSETS, SIDES, SPAN
 from tracking.trackers.parts.poses import box_of
 from tracking.trackers.parts.sizing import Sizing
 
@@ -20,7 +20,7 @@ _BEFORE_AND_AFTER = key(("as found", style.NEUTRAL), ("resized", style.OBJECT))
 
 
 def _boxes(sizing: Sizing) -> list[Shape]:
-    return [outline(sizing.before, style.NEUTRAL), outline(sizing.pose, style.OBJECT)]
+    return [outline(sizing.before, style.NEUTRAL), outline(sizing.outlined, style.OBJECT)]
 
 
 def _points(sizing: Sizing) -> list[Shape]:
@@ -46,7 +46,7 @@ def size_card(focus: Focus, view: str) -> Card:
     sizing, window = internals.decision.sizing, grown(internals.box, 1.4)
     if not sizing:
         return Card("Resize", "not on this frame", view, window, source="added", idle=True)
-    numbers = "width {:+.1%}, height {:+.1%}".format(*(sizing.pose / np.maximum(sizing.before, 1e-9))[2:4] - 1)
+    numbers = "width {:+.1%}, height {:+.1%}".format(*(sizing.outlined / np.maximum(sizing.before, 1e-9))[2:4] - 1)
     return Card("Resize", numbers, view, window, [*_points(sizing), *_boxes(sizing)], "added")
 
 
@@ -80,11 +80,11 @@ def size_panel(focus: Focus) -> Panel:
             x={"title": "Width, %"},
             left=50,
         )
-    total = math.log(sizing.pose[2:4].prod() / sizing.before[2:4].prod()) / 2
+    total = math.log(sizing.outlined[2:4].prod() / sizing.before[2:4].prod()) / 2
     flow = rf"\text{{points }} {_percent(stretch.scale)}, \quad " if stretch else ""
     return Panel(
         reading,
-        rf"{flow}\text{{template }} {_percent(match.change[0])}, \quad \text{{size }} {_percent(total)}",
+        rf"{flow}\text{{template }} {_percent(match.change[0])}, \quad \text{{in all }} {_percent(total)}",
         board.figure({"w": match.poses[:, 2], "h": match.poses[:, 3], "correlation": match.correlations}),
         shapes=shapes,
         note=f"{stretch.agreement:.0%} of the points moved as one." if stretch else "",
@@ -93,16 +93,18 @@ def size_panel(focus: Focus) -> Panel:
 
 def outline_panel(focus: Focus) -> Panel:
     internals, board = searched(focus), Board()
-    reading = "Each side of the box moves a little toward the place where the target's colours and edges seem to end."
+    reading = "Each side of the box moves to where the target seems to end, by four cues. Choose one to see its map."
     sizing = internals.decision.sizing
     if not (sizing and sizing.outline):
         return _unsized(focus, reading)
     found, window = sizing.outline, grown(box_of(sizing.before), SPAN)
-    shown = heatmap(found.cues[0], window, "object map", OBJECT_BAR)
+    options = {cue: cue.capitalize() for cue in CUES}
+    cue = focus.chosen(options)
+    shown = heatmap(found.cues[CUES.index(cue)], window, cue)
     board.closeup(
         (0, 0, 370, HEIGHT - 34), _BEFORE_AND_AFTER, internals.frame, window, [translucent(shown), *_boxes(sizing)]
     )
-    board.color_bar(0, HEIGHT - 28, 370, OBJECT_BAR)
+    board.color_bar(0, HEIGHT - 28, 370, shown.bar, cue)
     for row, (side, chances) in enumerate(zip(SIDES, found.chances, strict=True)):
         bars = {"type": "bar", "x": 100 * OFFSETS, "y": chances, "marker": {"color": style.ACCENT}, "hoverinfo": "x+y"}
         x: Json = {"zerolinecolor": style.NEUTRAL, "zeroline": True} | (
@@ -122,6 +124,7 @@ def outline_panel(focus: Focus) -> Panel:
         board.figure({"offset": OFFSETS, **dict(zip(SIDES, found.chances, strict=True))}),
         shapes=_boxes(sizing),
         map=shown,
+        options=options,
     )
 
 

@@ -12,6 +12,7 @@ from tracking.explanations.parts.common import (
     example_outlines,
     outline,
     pose_columns,
+    result_pose,
     searched,
     side_color,
 )
@@ -142,7 +143,7 @@ def _learn(paper: Paper, internals: Searched) -> Stage:
             r"0 \text{ examples: learning is " + ("paused}" if internals.model.settings.learning else "off}"),
             "nothing from this frame",
             "<b>No examples</b>",
-            [outline(internals.pose, style.NEUTRAL, 3)],
+            [outline(result_pose(internals), style.NEUTRAL, 3)],
             grown(internals.box, 2),
             "",
             [],

@@ -5,6 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import plotly.graph_objects as go
 
+from tracking.explanations.parts.common import result_pose
 from tracking.explanations.wmil.bags import PAPER
 from tracking.explanations.wmil.selection import wmil_series
 from tracking.figures import style
@@ -35,12 +36,12 @@ def placed(rectangle: Rectangle, pose: Pose) -> Box:
 
 def _readings(internals: WmilInternals) -> tuple[Floats, Floats]:
     """The result's value f and vote h of each selected feature."""
-    scorer, pose = internals.scorer_of(internals.pose), internals.pose[None]
+    scorer, pose = internals.scorer_of(result_pose(internals)), result_pose(internals)[None]
     return scorer.model.pool.values(scorer.planes, pose)[0, scorer.model.strong.selected], scorer.weak_outputs(pose)[0]
 
 
 def _rectangles(internals: WmilInternals, ranks: range) -> list[Rect]:
-    model, pose = internals.model, internals.pose
+    model, pose = internals.model, result_pose(internals)
     return [
         Rect(placed(rectangle, pose), MARKS[rank % PAGE], angle=pose[4], fill=0.25, tip=f"feature {rank + 1}")
         for rank in ranks
@@ -66,7 +67,8 @@ def haar_features(run: Run, frame: int, first: int = 1) -> go.Figure:
     every = {rectangle for feature in selected for rectangle in model.pool.rectangles(feature)}
     faint = style.faded("#FFFFFF", 0.22)
     picture.draw(
-        Rect(placed(each, internals.pose), faint, angle=internals.pose[4], width=1) for each in sorted(every, key=repr)
+        Rect(placed(each, result_pose(internals)), faint, angle=result_pose(internals)[4], width=1)
+        for each in sorted(every, key=repr)
     )
     picture.draw(_rectangles(internals, ranks))
 
