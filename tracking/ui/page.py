@@ -122,8 +122,10 @@ def run_bar() -> None:
     shown = next((key for key, item in items.items() if recipe and item.recipe.key == recipe.key), "")
     titles[shown] = run_title(recipe) if recipe else state.sequence().name
 
+    key = f"run-bar-{recipe and recipe.key}"  # A select box that has moved on the page sends its old value again.
+
     def switch() -> None:
-        if item := items.get(st.session_state["run-bar"]):
+        if item := items.get(st.session_state[key]):
             open_remembered(item)
 
     with controls("run-bar", horizontal=True, vertical_alignment="center", wrap=False):
@@ -131,7 +133,7 @@ def run_bar() -> None:
             "Run",
             list(titles),
             format_func=distinct(titles).__getitem__,
-            key=state.mirror("run-bar", shown),
+            key=state.mirror(key, shown),
             on_change=guarded("run-bar", switch),
             label_visibility="collapsed",
             width=560,
