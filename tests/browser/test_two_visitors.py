@@ -64,22 +64,28 @@ def clip(tmp_path):
     return write_video(tmp_path / "mine.mp4", FRAMES), tmp_path / "mine.csv"
 
 
+def uploaded(app, *files):
+    app.open("sequences").page.locator("input[type=file]").first.set_input_files(files)
+    app.player.wait_for()
+    return app.settle()
+
+
 def tracked(app, clip):
     """Uploads and tracks the clip, and gives its id."""
-    source = app.upload(*clip).query["sequence"]
+    source = uploaded(app, *clip).query["sequence"]
     app.open(sequence=source, tracker="pf").wait_for_run().wait_for_video()
     return source
 
 
 def share(app):
-    link = app.press("Share").press("Make a link that others can open").page.locator("code").first.inner_text()
-    return f"{app.server.url}/?{urlsplit(link).query}"
+    """The link names the machine's address in the network, and the test keeps to loopback."""
+    return f"{app.server.url}/?{urlsplit(app.share()).query}"
 
 
 def watch(app):
     """Collects the addresses at which a visitor is given anything about a clip."""
     addresses = set()
-    kinds = ("/tracklens/clip/", "/tracklens/layer/", "/tracklens/document/", "/media/")
+    kinds = ("/tracklens/clip/", "/tracklens/layer/", "/tracklens/document/", "/vision/media/")
     app.page.on("request", lambda asked: any(kind in asked.url for kind in kinds) and addresses.add(asked.url))
     return addresses
 
@@ -119,7 +125,6 @@ def test_nothing_of_a_deleted_upload_remains_and_anothers_copy_still_works(new_a
     source = tracked(owner, clip)
     guest.page.goto(share(owner))
     guest.wait_for_run().press("Export")
-    owner.page.keyboard.press("Escape")
     addresses |= {exported(owner.press("Export")), exported(owner, "Report", "report")}
     owner.open("sequences").press("mine").press("Delete").press("Delete for good")
 
@@ -141,13 +146,13 @@ def test_a_visitor_has_a_quota_and_the_hosts_link_lifts_it_without_leaving_the_a
     path = write_zip(tmp_path / "large.zip", write_images(tmp_path / "Walk", FRAMES[:2]))
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("padding.bin", os.urandom(LARGE_BYTES + 2**20))
-    assert f"You use 34 of your {QUOTA_MEGABYTES} MB" in app.upload(path).open("sequences").text
+    assert f"You use 34 of your {QUOTA_MEGABYTES} MB" in uploaded(app, path).press("Gallery").text
     app.page.locator("input[type=file]").first.set_input_files(path)
     app.page.get_by_text("MB or smaller").wait_for(state="attached")
 
     app.page.goto(server.host_link.replace("/?", "?"))
     assert urlsplit(app.settle().page.url).path.startswith("/vision")
-    assert "You use" not in app.upload(path).open("sequences").text
+    assert "You use" not in uploaded(app, path).press("Gallery").text
     assert [stored.read_bytes() == path.read_bytes() for stored in server.home.rglob("large.zip")] == [True, True]
 
 

@@ -30,9 +30,12 @@ def thumbnail(frame: Frame, box: np.ndarray | None = None, color: str = "white")
     return output.getvalue()
 
 
-def data_address(jpeg: bytes) -> str:
-    """For a page. No address of the server then holds the picture, so none outlives its clip."""
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+def data_address(picture: bytes) -> str:
+    """A picture's file as a JPEG for a page. No address of the server then holds it, so none outlives its clip."""
+    image, output = Image.open(io.BytesIO(picture)), io.BytesIO()
+    if image.format != "JPEG":
+        image.convert("RGB").save(output, "JPEG", quality=90)
+    return f"data:image/jpeg;base64,{base64.b64encode(output.getvalue() or picture).decode()}"
 
 
 def cover(subject: Clip | Reader) -> bytes:
