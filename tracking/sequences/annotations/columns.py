@@ -97,7 +97,7 @@ def _data_rows(table: Table, box: list[int], keys: list[int]) -> Table:
 def _boxes(table: Table, columns: list[int], shape: str) -> Boxes:
     values = table.numbers(columns)
     missing = np.isnan(values)
-    if (partial := missing.any(axis=1) & ~missing.all(axis=1)).any():
+    if (partial := missing.sum(axis=1) % len(columns) > 0).any():
         rows = table.rows(partial)
         says_nan = np.any([rows.matching(column, "(?i)nan") for column in columns], axis=0)
         for line in rows.lines[~says_nan][:1]:

@@ -17,7 +17,7 @@ from tracking.sequences.annotations.picture import in_pixels
 from tracking.sequences.annotations.rows import Rows
 from tracking.sequences.annotations.table import Table
 from tracking.sequences.annotations.titles import box_columns
-from tracking.sequences.thumbnails import thumbnail
+from tracking.sequences.thumbnails import data_address, thumbnail
 from tracking.ui.notices import plain
 
 MEANINGS = {
@@ -101,4 +101,4 @@ def _preview(name: str, rows: Rows, whole: Sequence, picture: Picture) -> None:
         pixels = whole[frame]
         for box in boxes[drawable & (frames == frame)].clip(-1e5, 1e5).round().astype(int).tolist():
             cv2.rectangle(pixels, box, color, thickness)
-        column.image(thumbnail(pixels), f"Frame {frame}", width="stretch")
+        column.image(data_address(thumbnail(pixels)), f"Frame {frame}", width="stretch")
