@@ -14,6 +14,7 @@ from tracking.figures.shapes import Layer, Mark
 from tracking.runs import Run, jobs
 from tracking.runs.script import python_lines
 from tracking.runs.sharing import read_recipe_file, recipe_file
+from tracking.sequences.thumbnails import data_address
 from tracking.sequences.writers import Layout
 from tracking.ui import state
 from tracking.ui.notices import plain, problems
@@ -60,7 +61,7 @@ def recipe_import() -> None:
 @st.dialog("Export", width="medium", on_dismiss=lambda: st.session_state.update({"export-page": ""}))
 def _dialog(runs: list[Run], layers: tuple[Layer, ...], marks: tuple[Mark, ...]) -> None:
     with problems():
-        library().open(runs[0].sequence.id)  # The dialog reruns alone, and the clip may be this visitor's no longer.
+        library().verify(runs[0].sequence.id)  # The dialog reruns alone, and the clip may be this visitor's no longer.
         kind = st.segmented_control(
             "Export as",
             ["MP4", "GIF", "PNG", "Report", "Boxes", "Recipe"],
@@ -94,10 +95,16 @@ def _footage(runs: list[Run], layers: tuple[Layer, ...], kind: str) -> None:
             first, final = st.slider("Frames", start, last, (start, last), key=f"export-frames-{start}-{last}")
             frame = min(max(frame, first), final)
     picture = partial(export_frame, runs, frame - start, overlays)
-    preview.image(picture(longest_side=PREVIEW_SIDE), f"Frame {frame}", width="stretch")
+    preview.image(data_address(picture(longest_side=PREVIEW_SIDE)), f"Frame {frame}", width="stretch")
     if kind == "PNG":
+        own = library()
+
+        def checked_picture() -> bytes:
+            own.verify(runs[0].sequence.id)  # A download comes without a rerun.
+            return picture()
+
         name = _file_name(runs, f"-frame-{frame}.png", overlays.layers)
-        st.download_button("Download the PNG", picture, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
+        st.download_button("Download the PNG", checked_picture, name, on_click="ignore", type="primary", icon=_DOWNLOAD)
     else:
         _stored_file(StoredExport(runs, f".{kind.lower()}", overlays, (first - start, final + 1 - start)), kind)
 

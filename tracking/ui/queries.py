@@ -9,7 +9,6 @@ from tracking.errors import InputError
 from tracking.figures.player import OVERLAYS
 from tracking.geometry import Box, start_box
 from tracking.runs import History, Intervention, Recipe
-from tracking.runs.stored import renamed
 from tracking.sequences import Library, Sequence
 from tracking.sequences.scenes import DEMOS
 from tracking.trackers.parameters import Value
@@ -52,7 +51,7 @@ def read_link(query: Query | str, page: str, library: Library, history: History)
     query = parse_qs(query, keep_blank_values=True) if isinstance(query, str) else query
     values = _last_values(query)
     # Every link that release 0.1.0 wrote has overlays, and none has a version.
-    reader = _Reader(library, history, first_format="overlays" in values and "v" not in values)
+    reader = _Reader(library, history, from_range="overlays" in values and "v" not in values)
     runs = [reader.view(parse_qs(link)) for link in _items(values.get("runs", ""))]
     clips = [clip for source in _items(values.get("on", "")) if (clip := reader.clip(source)) is not None]
     view = View()
@@ -85,8 +84,8 @@ class _Reader:
 
     library: Library
     history: History
-    first_format: bool
-    """The link counts frames from the start of its range, and may have parameters' earlier names."""
+    from_range: bool
+    """The link counts frames from the start of its range."""
     problems: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -130,7 +129,7 @@ class _Reader:
         entry, preset, seed = view.settings.entry, view.settings.preset, 0
         with self.part():
             seed = _whole(values.get("seed", "0"), "seed", 0, LARGEST_SEED)
-        changes: dict[str, Value] = {}
+        changes: dict[str, str] = {}
         with self.part():
             named = lookup(values.get("tracker", entry.name))
             if named.name not in entries():
@@ -140,7 +139,7 @@ class _Reader:
                 entry.parameters(values.get("preset", preset))
                 preset = values.get("preset", preset)
             given = {name.removeprefix(SET): text for name, text in values.items() if name.startswith(SET)}
-            for name, value in self._named(entry.name, given).items():
+            for name, value in given.items():
                 with self.part():
                     entry.parameters(preset).changed(**changes, **{name: value})
                     changes[name] = value
@@ -148,11 +147,8 @@ class _Reader:
                 self.problems.append(f"To set {name}, write {SET}{name}.")
         return view.using(entry.name, preset, seed, changes)
 
-    def _named(self, tracker: str, values: Mapping[str, str]) -> Mapping[str, Value]:
-        return renamed(tracker, values) if self.first_format else values
-
     def _index(self, text: str, name: str, sequence: Sequence, last: int) -> int:
-        first = 0 if self.first_format else sequence.start
+        first = 0 if self.from_range else sequence.start
         return _whole(text, name, first, first + last) - first
 
     def _forked(self, recipe: Recipe | None, text: str, sequence: Sequence) -> Recipe:
@@ -170,7 +166,7 @@ class _Reader:
             box,
             until,
             seed,
-            **self._named(recipe.tracker, details),
+            **details,
         )
 
     def _imported(self, key: str, sequence: Sequence) -> Recipe:
