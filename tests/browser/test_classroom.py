@@ -57,14 +57,7 @@ def test_an_upload_is_its_owners_until_they_share_it(new_app, clip):
     assert "someone else's" in other.settle().text
     assert clip.stem not in sequences(other)
 
-    link = (
-        owner.press("Share")
-        .press("Make a link that others can open")
-        .page.get_by_test_id("stCode")
-        .locator("code")
-        .inner_text()
-    )
-    other.page.goto(link)
+    other.page.goto(owner.share())
     assert clip.stem in other.settle().page.locator(".st-key-headline").inner_text()
     other.drag(10, 10, 40, 40)
     assert "box" not in owner.open(sequence=owner.query["sequence"]).query

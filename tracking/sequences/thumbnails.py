@@ -38,10 +38,10 @@ def data_address(picture: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(output.getvalue() or picture).decode()}"
 
 
-def cover(subject: Clip | Reader) -> bytes:
-    """The first frame's thumbnail, kept in the cache. Of a folder, only the first image is read."""
+def cover(subject: Clip | Reader, frame: int = 0) -> bytes:
+    """A frame's thumbnail, kept in the cache. Of a folder, only the first image is read."""
     if isinstance(subject, Reader):
-        return remembered("thumbnails", subject.digest, lambda: thumbnail(subject.read(0)))
+        return remembered("thumbnails", (subject.digest, frame), lambda: thumbnail(subject.read(frame)))
     first = Clip((subject.images() or [subject.file])[0])
-    key = str(first.file.path), first.file.stamp
-    return remembered("thumbnails", key, lambda: thumbnail(first.reader().read(0)))
+    key = str(first.file.path), first.file.stamp, frame
+    return remembered("thumbnails", key, lambda: thumbnail(first.reader().read(frame)))

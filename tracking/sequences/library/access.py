@@ -100,8 +100,10 @@ class Library:
 
     def thumbnail(self, id: str) -> bytes:
         """A small JPEG."""
-        place = self._place(SequenceId.parse(id))
-        return cover(place.clip or open_reader(place.source))
+        place = self._place(key := SequenceId.parse(id))
+        return cover(
+            place.clip or open_reader(place.source), samples.SAMPLES[key.path].cover if key.kind == "sample" else 0
+        )
 
     def verify(self, id: str) -> None:
         """Refuse an id that this user may not open at this moment."""

@@ -30,6 +30,8 @@ class Sample:
     summary: str
     video: Remote
     truth: Remote
+    cover: int = 0
+    """The frame on its card."""
 
     @property
     def size(self) -> int:
@@ -41,6 +43,7 @@ SAMPLES = {
         "A face goes from a dark room into the light. Filmed by Ross, Lim, Lin and Yang.",
         Remote("david/data/david.webm", 3_917_558, "4bbe69b7d097379af4d7ad128f02692820dc57a6d8275ea2b9e7eef4399a3e61"),
         Remote("david/gt.txt", 6_101, "8e46f079b39f7877f9650bcf2fc42879b03f22d77ef832ca1d3e1ed258269588"),
+        cover=580,
     ),
     "FaceOcc2": Sample(
         "A face tilts, and hides behind a book and a hat. Filmed by Babenko, Yang and Belongie.",
