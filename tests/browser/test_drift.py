@@ -60,7 +60,7 @@ def test_three_clicks_lead_from_any_frame_to_the_onset_and_a_tested_fork(app, ne
     assert "Found a fix" in app.text
     (unchanged, before), (_, after) = runs_shown(app)
     says(app.press("Keep this fork"), "Fork: reach")
-    assert "from frame 14" in app.text
+    assert "from frame 7" in app.text
     assert (unchanged, runs_shown(app)) == ("Unchanged", [["Parent", before], ["Fork", after]])
     says(app.press("Cause"), "This run held its target")
     says(new_app().open("drift", **app.query | {"view": "fork"}), "It first differs on frame")

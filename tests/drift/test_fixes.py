@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -42,6 +43,7 @@ def test_advice_for_the_cause_comes_first_and_else_every_parameter_is_turned(cli
 
     registry.register("advised", Advised)
     turned = ["Reach 4", "Reach 8", "Rate 0.00625", "Rate 0.025", "Rate 0.1", "Rate 0.2", "Learning off"]
+    turned += ["Lost below -0.125", "Lost below -0.5", "Mistaught 2", "Mistaught 6", "Mistaught 25", "Mistaught 50"]
     assert titles("scoring") == turned
     assert titles("advised") == ["Look further"]
     assert titles("advised", every=True) == ["Look further", *turned]
@@ -111,6 +113,15 @@ def test_a_wider_search_cures_a_leap_and_its_fork_is_the_one_that_was_scored(cli
     assert fork.overlaps[first : last + 1].mean() == pytest.approx(cure.unshaken if shaken else cure.overlaps[0])
     np.testing.assert_array_equal(fork.boxes[: cure.remedy.frame], run.boxes[: cure.remedy.frame])
     assert figures.fix_figure(search).layout.yaxis.ticktext[-1] == "No change"
+
+
+def test_a_late_episode_is_searched_from_just_before_it_without_what_the_model_is_built_on(clip):
+    run = tracking.track(clip("leap"), "blind")
+    episode = run.drifts()[0]
+    with patch("tracking.analysis.drift.remedies.FROM_THE_START", 5):
+        remedies = remedies_for(run, episode)
+    assert {remedy.frame for remedy in remedies} == {episode.start - 6}
+    assert {name for remedy in remedies for name, _ in remedy.changes} == {"reach", "rate", "learning"}
 
 
 def test_a_value_on_which_the_tracker_fails_is_no_remedy(clip):

@@ -20,7 +20,7 @@ class Settings(Parameters):
     reach: int = parameter(2, low=2, high=16, help="Pixels searched each way.")
     rate: float = parameter(0.05, low=0, high=1, help="How fast the template changes.")
     learning: bool = parameter(True, help="Whether it changes at all.")
-    lost_below: float = parameter(-1.0, low=-1, high=1, fixed=True, help="Under this score the box is held.")
+    lost_below: float = parameter(-1.0, low=-1, high=0, fixed=True, help="Under this score the box is held.")
     mistaught: int = parameter(0, low=0, high=99, fixed=True, help="The frame on which it learns the ground behind.")
 
 

@@ -8,7 +8,7 @@ from itertools import count, islice
 import numpy as np
 
 from tracking.analysis.drift.episode import Episode
-from tracking.analysis.drift.remedies import Remedy, fork_frame
+from tracking.analysis.drift.remedies import Remedy
 from tracking.analysis.drift.spans import Counts, true_boxes
 from tracking.analysis.metrics import visible
 from tracking.geometry import Boxes, Frame, overlap
@@ -29,10 +29,10 @@ def judged_frames(run: Run, episode: Episode) -> Counts:
 
 
 class Bench:
-    def __init__(self, run: Run, episode: Episode) -> None:
-        self.run, self.frame, self.judged = run, fork_frame(episode), judged_frames(run, episode)
+    def __init__(self, run: Run, episode: Episode, frame: int) -> None:
+        self.run, self.frame, self.judged = run, frame, judged_frames(run, episode)
         self.control = Remedy("No change", self.frame)
-        self._tracker, self._footage = run.tracker_at(self.frame - 1), _Footage(run.sequence.reader)
+        self._tracker, self._footage = run.tracker_at(frame - 1) if frame else None, _Footage(run.sequence.reader)
 
     def fresh_seeds(self, number: int) -> list[int]:
         own = self.run.recipe.seed_at(self.frame)

@@ -179,9 +179,10 @@ def find_fix(
         raise InputError(f"A fix must be tried on at least one seed, not {seeds}.")
 
     def search() -> FixSearch:
-        bench = Bench(run, episode)
+        remedies = remedies_for(run, episode, every)
+        bench = Bench(run, episode, remedies[0].frame)
         fresh, (first, last) = bench.fresh_seeds(seeds * (1 + RUN_OFF)), run.sequence.start + bench.judged[[0, -1]]
-        trials = [Trial(remedy) for remedy in (bench.control, *remedies_for(run, episode, every))]
+        trials = [Trial(remedy) for remedy in (bench.control, *remedies)]
 
         def standing() -> FixSearch:
             return FixSearch((int(first), int(last)), trials[0], tuple(trials[1:]), seeds)

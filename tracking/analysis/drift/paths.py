@@ -77,7 +77,9 @@ class Paths:
 
     @cached_property
     def deepest(self) -> Cover | None:
-        return deepest_cover(self.run, self.frame - 2 * STEADY, self.frame + STEADY)
+        return deepest_cover(
+            self.run, np.clip(self.span.start, self.frame - 2 * RECENT, self.frame - 2 * STEADY), self.frame + STEADY
+        )
 
     def cover(self) -> Finding | None:
         cover = self.deepest

@@ -13,6 +13,8 @@ LEAD_IN = 6
 """Frames before the onset from which a remedy applies."""
 LONGEST_LEAD = 120
 """A slow slide is joined at most this many frames before the loss."""
+FROM_THE_START = 120
+"""Up to this frame a search of all parameters starts the run afresh, since a model may be built on any of them."""
 FROZEN_AFTER = 20
 """Frames after the loss for which a freeze lasts."""
 FREEZE_HELPS = {Cause.OUTSCORED, Cause.HIDDEN, Cause.BAD_UPDATE, Cause.SLIDE, Cause.UNCLEAR}
@@ -32,7 +34,7 @@ class Remedy:
 
 
 def fork_frame(episode: Episode) -> int:
-    """Where the remedies and their control all start: before the onset, and before whatever is to blame."""
+    """Where a remedy applies from: before the onset, and before whatever is to blame."""
     frame = max(episode.start - LEAD_IN, episode.loss - LONGEST_LEAD)
     return max(min(frame, *(each.frame - LEAD_IN for each in episode.findings)), 1)
 
@@ -42,14 +44,21 @@ def remedies_for(run: Run, episode: Episode, every: bool = False) -> list[Remedy
     if run.recipe.imported or episode.cause is Cause.BAD_START:
         return []
     frame = fork_frame(episode)
-    parameters, remedies = run.parameters_at(frame), _advised(run, episode)
-    if every or not remedies:
+    searching = every or not _advised(run, episode, frame)
+    if searching and frame <= FROM_THE_START:
+        frame = 0
+    parameters, remedies = run.parameters_at(frame), _advised(run, episode, frame)
+    if searching:
         remedies += [
             Remedy(f"{declared.label} {shown(value)}", frame, ((name, value),))
             for name, declared in parameters.in_use().items()
             for value in _other_values(declared, getattr(parameters, name))
         ]
-    if parameters.values().get("learning") is True and FREEZE_HELPS & {each.cause for each in episode.findings}:
+    if (
+        frame
+        and parameters.values().get("learning") is True
+        and FREEZE_HELPS & {each.cause for each in episode.findings}
+    ):
         until = episode.loss + FROZEN_AFTER
         remedies.insert(0, Remedy("Freeze learning meanwhile", frame, (("learning", False),), until))
     distinct = {(each.changes, each.until): each for each in reversed(remedies) if _can_apply(each, parameters)}
@@ -58,22 +67,21 @@ def remedies_for(run: Run, episode: Episode, every: bool = False) -> list[Remedy
 
 def relevant_parameters(run: Run, episode: Episode) -> list[str]:
     """The names of the parameters that the tracker's advice ties to the episode's causes."""
-    remedies = [] if run.recipe.imported else _advised(run, episode)
+    remedies = [] if run.recipe.imported else _advised(run, episode, fork_frame(episode))
     return list(dict.fromkeys(name for remedy in remedies for name, _ in remedy.changes))
 
 
-def _advised(run: Run, episode: Episode) -> list[Remedy]:
-    frame, causes = fork_frame(episode), {each.cause for each in episode.findings}
-    parameters = run.parameters_at(frame)
+def _advised(run: Run, episode: Episode, frame: int) -> list[Remedy]:
+    parameters, causes = run.parameters_at(frame), {each.cause for each in episode.findings}
     fitting = (each for each in run.recipe.entry.load().advice if not causes.isdisjoint(each.causes))
     remedies = (Remedy(each.title, frame, tuple(each.changes(parameters).items())) for each in fitting)
     return [remedy for remedy in remedies if _can_apply(remedy, parameters)]
 
 
 def _can_apply(remedy: Remedy, parameters: Parameters) -> bool:
-    """It changes something that is in use, and nothing that the model is built on."""
+    """It changes something that is in use, and in the middle of a run nothing that the model is built on."""
     changes = dict(remedy.changes)
-    if any(parameters.declarations()[name].fixed for name in changes):
+    if remedy.frame and any(parameters.declarations()[name].fixed for name in changes):
         return False
     return not parameters.changed(**changes).in_use().keys().isdisjoint(changes)
 

@@ -7,7 +7,7 @@ import streamlit as st
 from tracking import figures
 from tracking.analysis.drift import Episode, FixSearch, Trial, find_fix
 from tracking.analysis.drift.fixes import SEEDS, obstacle, search_key
-from tracking.analysis.drift.remedies import fork_frame, remedies_for
+from tracking.analysis.drift.remedies import remedies_for
 from tracking.runs import Run, cache, jobs
 from tracking.runs.jobs import Job
 from tracking.ui import state
@@ -94,10 +94,11 @@ def _search(run: Run, episode: Episode, every: bool) -> FixSearch | None:
     if job:
         job_progress(job, LABEL, key="fix", preview=so_far)
     if job is None or job.finished:
-        titles = [plain(remedy.title) for remedy in remedies_for(run, episode, every)]
+        remedies = remedies_for(run, episode, every)
+        titles = [plain(remedy.title) for remedy in remedies]
         lead(
             f"{len(titles)} {'remedies' if titles[1:] else 'remedy'} to try",
-            f"Each is forked from frame {run.sequence.start + fork_frame(episode)} up to {SEEDS} times, "
+            f"Each is forked from frame {run.sequence.start + remedies[0].frame} up to {SEEDS} times, "
             "beside a control that changes nothing.",
         )
         st.markdown(", ".join(titles) if titles[MOST_LISTED:] else "\n".join(f"- {title}" for title in titles))
