@@ -9,7 +9,6 @@ import numpy as np
 
 from tracking.errors import InputError
 from tracking.runs.recipe import FORMAT, Recipe
-from tracking.runs.script import python_lines as python_lines
 from tracking.sequences import Sequence
 from tracking.sequences.base import SCENE_PREFIXES
 
