@@ -81,13 +81,6 @@ def plotted(app):
     return app.page.locator(".js-plotly-plot").first.evaluate("(plot) => plot.data.map((trace) => trace.y)")
 
 
-def shared_link(app):
-    app.press("Share").press("Make a link that others can open")
-    link = app.page.locator("code").inner_text()
-    app.page.keyboard.press("Escape")
-    return link
-
-
 def test_a_fork_is_compared_with_its_parent_and_an_imported_result(app):
     app.open("compare", sequence=SCENE, tracker="pf", fork="12,motion:0.4")
     app.page.locator(".tl-player[data-runs='2']").wait_for()
@@ -148,8 +141,8 @@ def test_a_running_sweep_is_found_again_and_is_cancelled_resumed_and_deleted(app
     app.settle().goto("Sweep")
     running.wait_for()
 
-    app.page.close()
-    app.page = app.context.new_page()
+    app, first = app.new_tab(), app
+    first.page.close()
     app.open("sweep", sequence=SCENE).press("Saved").page.get_by_text("Running:").wait_for()
     button(app, "Open").click()
     app.page.locator(".st-key-sweep-cancel button").click()
@@ -168,12 +161,12 @@ def test_compare_and_a_started_sweep_on_an_upload_are_shared_and_deleted_with_it
     app.page.locator(".tl-player[data-runs='2']").wait_for()
     app.press("Add").press("MIL").page.locator(".tl-player[data-runs='3']").wait_for()
     app.page.keyboard.press("Escape")
-    stranger.page.goto(shared_link(app.settle()))
+    stranger.follow(app.settle().share())
     stranger.page.locator(".tl-player[data-runs='3']").wait_for()
     assert plotted(stranger.settle()) == plotted(app)
 
     start(app.open("sweep", sequence=source, box="6,22,20,20", **GRID))
-    stranger.page.goto(shared_link(app))
+    stranger.follow(app.share())
     assert plotted(finished(stranger)) == plotted(app)
     assert "starts from the box 6, 22, 20×20" in stranger.text
 
@@ -208,7 +201,10 @@ def test_a_benchmark_starts_from_the_truth_takes_rivals_and_opens_a_loss_on_drif
     rows = pd.read_csv(saved_by(app, button(app, "CSV").first))
     assert rows.loc[0, ["Sequence", "MIL (published)"]].tolist() == ["Deer", 66.5]
     app.press("Open Still on Deer in Drift").page.wait_for_url("**/drift?*result=*")
-    app.settle().goto("Compare").page.get_by_test_id("stDataFrame").wait_for()
+    grid = app.settle().goto("Compare").page.get_by_test_id("stDataFrame")
+    grid.locator("td").first.wait_for(state="attached")
+    grid.click(position={"x": 0.3 * grid.bounding_box()["width"], "y": 50})
+    app.page.wait_for_url("**/drift?*tracker=template*")
 
 
 def test_a_heatmap_cell_opens_the_scene_that_it_stands_for(app):

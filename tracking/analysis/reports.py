@@ -31,6 +31,27 @@ class Sheet:
     """For its files."""
     caption: str
     cells: "pd.DataFrame"
+    one_measure: bool = False
+
+    def decimals(self, place: int) -> int:
+        """As many as the size of a column's numbers calls for. Columns of one measure share theirs."""
+        numbers = (self.cells if self.one_measure else self.cells.iloc[:, [place]]).select_dtypes(float).to_numpy()
+        if self.cells.columns[place] == "fps":
+            return 0
+        return 1 if (np.abs(numbers[np.isfinite(numbers)]) >= 2).any() else 3
+
+    def printed(self) -> "pd.DataFrame":
+        """The cells as text."""
+        import pandas as pd
+
+        def text(place: int) -> "pd.Series":
+            cells = self.cells.iloc[:, place]
+            if cells.dtype.kind != "f":
+                return cells.astype(object).map(lambda value: "-" if pd.isna(value) else shown(value))
+            decimals = self.decimals(place)
+            return cells.map(lambda value: "-" if np.isnan(value) else f"{value:.{decimals}f}".replace("inf", "∞"))
+
+        return pd.concat(map(text, range(self.cells.shape[1])), axis="columns")
 
 
 def overall(table: "pd.DataFrame") -> Sheet:
@@ -58,7 +79,7 @@ def verdicts(table: "pd.DataFrame", measure: str, experiment: Experiment | None 
     cells["Verdict"] = summary["verdict"]
     if experiment and experiment.published:
         cells["Published"] = summary[experiment.axis].map(experiment.published)
-    return Sheet("verdicts", f"{title}. {results.basis(table, measure)}", _named(table, cells))
+    return Sheet("verdicts", f"{title}. {results.basis(table, measure)}", _named(table, cells), one_measure=True)
 
 
 def by_sequence(
@@ -93,7 +114,7 @@ def by_sequence(
     cells.insert(0, "Sequence", [*names, *mean_names], allow_duplicates=True)
     note = " Published figures rest on their authors' own annotations." * (not theirs.empty)
     caption = f"{_title(table, measure)} by sequence. {results.basis(table, measure)}{note}"
-    return Sheet("sequences", caption, cells)
+    return Sheet("sequences", caption, cells, one_measure=True)
 
 
 def ranking(table: "pd.DataFrame", measure: str) -> list[str]:
@@ -147,7 +168,7 @@ def by_attribute(table: "pd.DataFrame", measure: str = "auc") -> Sheet | None:
         lines.append([name, part["sequence"].nunique(), *_over_all(part, measure)[_over_all(table, measure).index]])
     cells = pd.DataFrame(lines, columns=["Attribute", "Sequences", *_over_all(table, measure).index])
     caption = f"{_title(table, measure)} by attribute. {results.basis(table, measure)}"
-    return Sheet("attributes", caption, cells) if lines else None
+    return Sheet("attributes", caption, cells, one_measure=True) if lines else None
 
 
 def diagnosed_rows(table: "pd.DataFrame") -> list[int]:
@@ -199,16 +220,3 @@ def _named(table: "pd.DataFrame", cells: "pd.DataFrame") -> "pd.DataFrame":
     named = cells.drop(columns=axes_of(table))
     named.insert(0, _heading(table), setting_labels(table, cells))
     return named
-
-
-def printed(table: "pd.DataFrame") -> "pd.DataFrame":
-    """A table as text. A column gets as many decimals as its size calls for."""
-    import pandas as pd
-
-    def text(cells: "pd.Series") -> "pd.Series":
-        if cells.dtype.kind != "f":
-            return cells.astype(object).map(lambda value: "-" if pd.isna(value) else shown(value))
-        decimals = 0 if cells.name == "fps" else 1 if (cells[np.isfinite(cells)].abs() >= 2).any() else 3
-        return cells.map(lambda value: "-" if np.isnan(value) else f"{value:.{decimals}f}".replace("inf", "∞"))
-
-    return pd.concat([text(table.iloc[:, place]) for place in range(table.shape[1])], axis="columns")

@@ -89,10 +89,8 @@ def report(
     reference: object = None,
 ) -> None:
     """Print the tables, and save them with the charts if the options ask for it."""
-    from tracking.analysis.reports import printed
-
     for sheet in sheets:
-        print(sheet.caption, printed(sheet.cells).to_string(index=False), sep="\n", end="\n\n")
+        print(sheet.caption, sheet.printed().to_string(index=False), sep="\n", end="\n\n")
     if arguments.report is None:
         return
     from tracking.exports import saving

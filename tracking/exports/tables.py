@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tracking.analysis.reports import Sheet, printed
+from tracking.analysis.reports import Sheet
 from tracking.sequences import spreadsheet_text
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def latex_text(text: str) -> str:
 
 
 def _rows(sheet: Sheet, escape: Callable[[str], str]) -> list[list[str]]:
-    return [[escape(str(cell)) for cell in row] for row in (sheet.cells.columns, *printed(sheet.cells).to_numpy())]
+    return [[escape(str(cell)) for cell in row] for row in (sheet.cells.columns, *sheet.printed().to_numpy())]
 
 
 def _numeric(sheet: Sheet) -> list[bool]:

@@ -9,6 +9,7 @@ from tracking.analysis.axes import tracker_title
 from tracking.analysis.protocols import PROTOCOLS, Protocol, choose_protocol
 from tracking.analysis.results import OWN_MEASURES, distinct, measures_of
 from tracking.sequences import Sequence
+from tracking.sequences.base import digest_of
 from tracking.trackers.registry import entries
 from tracking.ui import state
 
@@ -23,9 +24,14 @@ def edit(**options: object) -> None:
     state.update(options={**state.view().options, **options, STARTED: "", "open": ""})
 
 
-def bound(name: str, value: Any, encode: Callable[[Any], object] = str, defines: bool = True) -> dict[str, Any]:
-    """What makes a widget show `value`, and keep its edits in the view. Some define the experiment, others show it."""
-    key = state.mirror(f"{state.view().page}-{name}", value)
+def bound(
+    name: str, value: Any, encode: Callable[[Any], object] = str, defines: bool = True, offer: object = None
+) -> dict[str, Any]:
+    """What makes a widget show `value`, and keep its edits in the view. Some define the experiment, others show it.
+
+    A widget with another `offer` is a new one, or a slow browser could send its old default back as an edit.
+    """
+    key = state.mirror(f"{state.view().page}-{name}" + f"-{digest_of(offer)[:8]}" * bool(offer), value)
 
     def changed() -> None:
         text = encode(st.session_state[key])
@@ -58,7 +64,8 @@ def select(
     label: str, name: str, titles: Mapping[str, str], default: str | None = None, defines: bool = True, **options: Any
 ) -> str:
     value = linked_choice(name, titles, default)
-    st.selectbox(label, list(titles), format_func=numbered(titles), **bound(name, value, defines=defines), **options)
+    options |= bound(name, value, defines=defines, offer=[*titles, default])
+    st.selectbox(label, list(titles), format_func=numbered(titles), **options)
     return value
 
 
@@ -100,7 +107,7 @@ def protocol(clips: list[Sequence]) -> Protocol:
 
 def measure(clips: list[Sequence], protocol: Protocol) -> str:
     """Accuracy is on offer only where there is ground truth."""
-    titles = measures_of(protocol) if any(clip.truth is not None for clip in clips) else OWN_MEASURES
+    titles = OWN_MEASURES if clips and all(clip.truth is None for clip in clips) else measures_of(protocol)
     return select("Measure", "measure", titles, defines=False, width=190)
 
 

@@ -29,7 +29,7 @@ from tracking.ui.view import View
 if TYPE_CHECKING:
     import pandas as pd
 
-PICTURE_HEIGHT = 240
+PICTURE_HEIGHT = 200
 LISTED_FAILURES = 5
 
 
@@ -114,15 +114,14 @@ def _opened_run(plan: Plan, table: "pd.DataFrame", position: int) -> None:
         st.markdown(plain(row["error"]))
         return
     recipe = recipe_at(plan, position)
-    if runs := ensure_runs([recipe], key="opened"):
-        player(runs[0], key="opened", follow=False, height=PICTURE_HEIGHT)
     first_repeat = plan.recipes[table.index[same_setting & same_clip][0]]
     others = table.index[same_clip & (table["seed"] == row["seed"]) & ~failed(table)]
     with st.container(horizontal=True, gap="xsmall"):
-        about = "Open Track with these settings, from the exact start box"
-        st.button("Adopt these settings", type="primary", help=about, on_click=go, args=("track", first_repeat, 0))
+        st.button("Adopt these settings", type="primary", on_click=go, args=("track", first_repeat, 0))
         st.button("Inspect", on_click=go, args=("inspect", recipe, 0))
         st.button("Compare all", on_click=_compare, args=(plan, [position, *others]))
+    if runs := ensure_runs([recipe], key="opened"):
+        player(runs[0], key="opened", follow=False, height=PICTURE_HEIGHT)
 
 
 def recipe_at(plan: Plan, position: int) -> Recipe:

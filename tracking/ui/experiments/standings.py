@@ -23,8 +23,6 @@ from tracking.ui.visitors import visitor
 if TYPE_CHECKING:
     import pandas as pd
 
-ROW_HEIGHT, ROWS_SHOWN = 35, 11
-
 
 def show_standings(form: Form, table: "pd.DataFrame", measure: str) -> None:
     published = [experiment.table for experiment in experiments().values()]
@@ -71,7 +69,7 @@ def _sequences(
     plan: Plan, table: "pd.DataFrame", measure: str, sheet: reports.Sheet, gap: tuple[str, str] | None
 ) -> None:
     """`sheet.cells` has the sequences' names for its index."""
-    cells = reports.printed(sheet.cells).set_axis(distinct(sheet.cells.columns), axis="columns")
+    cells = sheet.cells.set_axis(distinct(sheet.cells.columns), axis="columns")
     runs = table.assign(setting=setting_labels(table)).dropna(subset=measure)
 
     def open_run(sequence: str, setting: str) -> None:
@@ -90,9 +88,15 @@ def _sequences(
             title = f"Open {plain(gap[0])} on {plain(cells.index[0])} in Drift"
             st.button(title, type="primary", on_click=open_run, args=(cells.index[0], gap[0]))
         st.caption("Click any score to open its run in Drift.")
-    height = ROW_HEIGHT * (min(len(cells), ROWS_SHOWN) + 1) + 3
+    number = st.column_config.NumberColumn(format=f"%.{sheet.decimals(1)}f")
     st.dataframe(
-        cells, height=height, hide_index=True, key="by-sequence", on_select=open_cell, selection_mode="single-cell"
+        cells,
+        hide_index=True,
+        column_config=dict.fromkeys(cells.columns[1:], number),
+        placeholder="-",
+        key="by-sequence",
+        on_select=open_cell,
+        selection_mode="single-cell",
     )
     tables.sheet_footer(sheet)
 

@@ -114,7 +114,7 @@ def _values(axis: str, base: str, label: str) -> str:
             hint += f" From {declaration.low:g} to {declaration.high:g}. {VALUES_HELP}"
     name = f"values.{axis}"
     text = state.linked(name, suggested)
-    st.text_input(label, help=plain(hint), **choices.bound(name, text))
+    st.text_input(label, help=plain(hint), **choices.bound(name, text, offer=suggested))
     return text
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import streamlit as st
 
-from tracking.analysis.reports import Sheet, printed
+from tracking.analysis.reports import Sheet
 from tracking.analysis.results import distinct
 from tracking.exports.layouts import result_files
 from tracking.exports.tables import FORMATS
@@ -20,7 +20,7 @@ LISTED_ROWS = 100
 
 def show_sheet(sheet: Sheet, markup: Callable[[int, str], str] | None = None) -> None:
     """`markup(row, text)` may decorate the first column's Markdown."""
-    cells = printed(sheet.cells.head(LISTED_ROWS)).map(plain)
+    cells = sheet.printed().head(LISTED_ROWS).map(plain)
     if markup:
         cells.iloc[:, 0] = [markup(row, text) for row, text in enumerate(cells.iloc[:, 0])]
     cells.columns = list(map(plain, distinct(cells.columns)))
