@@ -19,13 +19,27 @@ SWEEP = {"sequence": SCENE, **GRID}
 TIMEOUT = {"timeout": 120_000}
 FRAMES, TRUTH = moving_square(20)
 ONE_BASED = np.array([1, 1, 0, 0])
+SLOW = """
+import time
+
+class Slow(tracking.Tracker):
+    def start(self, frame, box, random):
+        self.place = box
+        return tracking.Step(box)
+
+    def advance(self, frame, random):
+        time.sleep(0.1)
+        return tracking.Step(self.place)
+
+tracking.register("slow", Slow)
+"""
 
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory, browser):
     """A server with a data folder and a plug-in."""
     root = tmp_path_factory.mktemp("lab")
-    (root / "mine.py").write_text(example_tracker())
+    (root / "mine.py").write_text(example_tracker() + SLOW)
     write_images(root / "data" / "Plain", FRAMES)
     write_images(root / "data" / "Deer", FRAMES, TRUTH)
     jogging = write_images(root / "data" / "Jogging", FRAMES[:10])
@@ -130,15 +144,16 @@ def test_a_sweep_on_another_clip_stays_itself_while_its_runs_are_inspected_and_a
     assert adopted == ["data:Deer", ("0.05", "0.3")[best], "0", "4,21,21,21"]
 
 
-def test_a_running_sweep_is_found_again_and_is_cancelled_resumed_and_deleted(app):
-    app.open("sweep", **SWEEP | {"values.motion": "0.11:0.5:20", "seeds": 50})
+def test_a_running_sweep_is_found_again_and_is_cancelled_resumed_and_deleted(new_app, lab):
+    link = {"on": "data:Deer|data:Jogging@target=1", "x": "tracker", "values.tracker": "slow, pf", "seeds": 50}
+    app = new_app(lab).open("sweep", base="pf", **link)
     button(app, "Start").click()
-    running = app.page.get_by_text("of 1,000 runs, about")
+    running = app.page.get_by_text("of 200 runs, about")
     running.wait_for()
     app.goto("Track").page.go_back()
     running.wait_for()
     app.goto("Track").page.reload()
-    app.settle().goto("Sweep")
+    app.settle().page.get_by_test_id("stTopNavLink").filter(has_text="Sweep", visible=True).click()
     running.wait_for()
 
     app, first = app.new_tab(), app

@@ -14,6 +14,7 @@ import numpy as np
 from tracking import limits
 from tracking.errors import InputError
 from tracking.runs.recipe import shown
+from tracking.runs.stored import sifted
 from tracking.sequences.scenes import Scene
 from tracking.trackers.parameters import Declaration, Parameters, Value
 from tracking.trackers.registry import entries, lookup
@@ -55,14 +56,10 @@ def restored_tracker(text: str, values: Mapping[str, Value]) -> tuple[str, list[
         if tracker_values(text) == values:
             return text, []
     name, preset, _ = read_tracker(text)
-    today, dropped = lookup(name).parameters(preset), []
-    changes: dict[str, Value] = {}
-    for key, value in values.items():
-        try:
-            changes |= {key: value} if today.changed(**{key: value}) != today else {}
-        except InputError:
-            dropped.append(key)
-    return tracker_text(name, preset, changes), dropped
+    today = lookup(name).parameters(preset)
+    kept, dropped = sifted(today, values)
+    changes = {key: value for key, value in kept.items() if value != getattr(today, key)}
+    return tracker_text(name, preset, changes), list(dropped)
 
 
 def read_tracker(text: str, preset: str = "tuned") -> tuple[str, str, dict[str, str]]:

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     batches.add_protocol(parser)
     parser.add_argument("--measure", help="the measure to list by sequence (default: the protocol's first)")
     parser.add_argument("--causes", action="store_true", help="also count the frames that each tracker lost, by cause")
+    options.add_columns(parser)
     batches.add_batch(parser, jitter=0, out="benchmark.csv")
 
 
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tracking.analysis.sweeps import plan_benchmark
     from tracking.figures.inspection.catalog import experiments
 
-    sequences = options.annotated(arguments.sources, arguments.only)
+    sequences = options.annotated(arguments.sources, arguments.only, arguments.columns)
     planned = plan_benchmark(
         sequences,
         [] if arguments.tracker == ["none"] else arguments.tracker and ",".join(arguments.tracker),

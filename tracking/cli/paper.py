@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--preset", default="paper", metavar="NAME", help="only paper gives a verdict (default: paper)")
     options.add_only(parser, "those of the paper")
     parser.add_argument("--all", action="store_true", help="use every sequence")
+    options.add_columns(parser)
     batches.add_batch(parser, jitter=0.05)
 
 
@@ -30,7 +31,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"There is no experiment {arguments.experiment!r}. Choose from {', '.join(known)}.")
     if not arguments.sources:
         raise InputError("Give a folder of sequences, or demo:NAME, to run the experiment on.")
-    experiment, sequences = known[arguments.experiment], options.annotated(arguments.sources, arguments.only)
+    experiment, sequences = (
+        known[arguments.experiment],
+        options.annotated(arguments.sources, arguments.only, arguments.columns),
+    )
     if not (arguments.all or arguments.only):
         sequences = [sequence for sequence in sequences if experiment.uses(sequence.name)] or sequences
     planned = experiment.plan(sequences, arguments.preset, seeds=arguments.seeds, jitter=arguments.jitter)
