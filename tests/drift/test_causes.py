@@ -84,6 +84,15 @@ def test_a_bare_result_is_diagnosed_from_its_boxes(clip, shift, cause):
     assert pictured(import_result(clip("calm"), boxes)).cause == cause
 
 
+def test_mixed_evidence_names_both_causes(clip):
+    boxes = clip("calm").truth.copy()
+    boxes[:, 2:] *= 0.68
+    boxes[TROUBLE:, 1] -= np.minimum(np.arange(30) / 3, 3.6)
+    episode = pictured(import_result(clip("calm"), boxes))
+    assert (episode.label, episode.certain) == ("size or slide", False)
+    assert "mixed" in episode.headline
+
+
 def test_a_cause_that_may_lie_on_unlabelled_frames_is_hedged(clip):
     sparse = clip("leap").with_truth(clip("leap").truth, np.arange(50) % 15 == 0)
     episode = pictured(tracking.track(sparse, "scoring"))

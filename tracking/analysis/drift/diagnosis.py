@@ -32,12 +32,11 @@ def diagnose(run: Run, span: Span) -> Episode:
     paths = Paths(run, span)
     if start := paths.bad_start():
         return Episode(**vars(span), finding=start, evidence=Evidence(start.frame))
-    hidden = paths.absence() or paths.cover()
-    frame = paths.back_in_view(hidden) if hidden and hidden.clear else paths.frame
+    hidden, models, trouble = paths.absence() or paths.cover(), None, ""
     try:
-        models, trouble = None if frame is None else Models(paths, frame), ""
+        hidden, models = _replay(paths, hidden)
     except InputError as error:
-        models, trouble = None, f"This rests on the boxes alone. {error}"
+        trouble = f"This rests on the boxes alone. {error}"
     finding, alternative = _weigh(paths, models, hidden)
     sequel = models.learned_cover() if models and hidden and hidden.clear else None
     if paths.unlabelled >= STEADY and not paths.absence():
@@ -53,27 +52,36 @@ def diagnose(run: Run, span: Span) -> Episode:
     return Episode(**vars(span), finding=finding, evidence=evidence, alternative=alternative, sequel=sequel)
 
 
+def _replay(paths: Paths, hidden: Finding | None) -> tuple[Finding | None, Models | None]:
+    """The models on the deciding frame or, after a clear cover, on the target's return."""
+    if not (hidden and hidden.clear):
+        return hidden, Models(paths, paths.frame)
+    if paths.partly_covered:  # A twin that passes in front may win the box without hiding the target.
+        models = Models(paths, paths.frame)
+        if (twin := models.lookalike()) and twin.clear:
+            return replace(hidden, clear=False), models
+    frame = paths.back_in_view(hidden)
+    return hidden, None if frame is None else Models(paths, frame)
+
+
 def _weigh(paths: Paths, models: Models | None, hidden: Finding | None) -> tuple[Finding, Finding | None]:
     """The cause, and the other likely one if the evidence is mixed."""
     if hidden and hidden.clear:
         return hidden, None
-    leap, slide = paths.leap(), paths.slide()
-    if models:
-        replayed = models.distrust() or models.unsampled()
-        if leap and paths.target_leapt:
-            leap = replayed or leap
-        elif leap:
-            leap = replayed or models.bad_update() or models.outscored() or leap
-        elif slide:
-            slide = replayed or models.bad_update() or models.lookalike() or slide
-        else:
-            slide = replayed or models.bad_update() or models.outscored()
-    size = paths.size()
-    found = [each for each in (size, leap, slide) if each]
-    if size and size.clear:
-        found = [size]
-    first, second, *_ = *found[:1], *filter(None, [hidden, *found[1:]]), None, None
-    return first or _unclear(paths), second
+    parting = paths.leap() or paths.slide()
+    found = [each for each in (paths.size(), models and _by_replay(paths, models), parting) if each]
+    if not found:
+        return hidden or _unclear(paths), None
+    first, *others = found
+    return first, hidden or (None if first.clear else next(iter(others), None))
+
+
+def _by_replay(paths: Paths, models: Models) -> Finding | None:
+    """Any box that is chosen has out-scored the target, so that is named only where the boxes tell no better story."""
+    found = models.distrust() or models.unsampled()
+    if found or paths.target_leapt:
+        return found
+    return models.bad_update() or (models.lookalike() if paths.slide() else models.outscored())
 
 
 def _unclear(paths: Paths) -> Finding:

@@ -1,5 +1,6 @@
 """What a replay shows about an episode: which boxes the tracker tried, and how its models scored the target."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +18,8 @@ from tracking.trackers.protocol import Status
 CLEAR_LEAD = 0.1
 """A difference of scores that counts, as a share of the model's range of scores."""
 
-LOOKALIKE = 0.6
-"""A likeness to the target, from 0 for the background to 1."""
+LOOKALIKE, TWIN = 0.6, 0.8
+"""Likenesses to the target, from 0 for the background to 1."""
 
 SAMPLED = 0.8
 """How well a candidate must line up with the target to count as a try at it."""
@@ -59,13 +60,13 @@ class Models:
         return float(alignment(np.asarray(self.candidates, float), np.array(self.target)).max())
 
     @cached_property
-    def rival_is_lookalike(self) -> bool:
-        """Whether the box, once clear of the target, held what a model from before the trouble takes for it."""
+    def likeness(self) -> float:
+        """How much like the target the box looked, once clear of it, to a model from before the trouble."""
         span = self.paths.span
         apart = span.loss + np.flatnonzero(self.run.overlaps[span.loss : span.loss + 2 * RECENT] < GONE)
         if not (self.duel and len(apart) and visible(self.run.boxes[apart[0]])):
-            return False
-        return self.yardstick.likeness(self.run.sequence[apart[0]], self.run.boxes[apart[0]]) >= LOOKALIKE
+            return 0.0
+        return self.yardstick.likeness(self.run.sequence[apart[0]], self.run.boxes[apart[0]])
 
     def unsampled(self) -> Finding | None:
         gave_up = self.run.statuses[self.frame] is Status.LOST
@@ -103,18 +104,19 @@ class Models:
         if not self.blame or self.blame.update < self.paths.span.start - STEADY:
             return None
         sentence = (
-            f"The update on {self.paths.named(self.blame.update)} then learned what had taken its place, "
+            f"From the update on {self.paths.named(self.blame.update)} on, the model learned what covered it, "
             f"so that the target, back in view on {self.paths.named(self.frame)}, no longer won."
         )
         return Finding(Cause.BAD_UPDATE, sentence, self.blame.update)
 
     def lookalike(self) -> Finding | None:
-        return self.outscored() if self.rival_is_lookalike else None
+        found = self.outscored() if self.lead < 0 and self.likeness >= LOOKALIKE else None
+        return found and replace(found, clear=self.likeness >= TWIN)
 
     def outscored(self) -> Finding | None:
         if not self.lead < 0 or self.nearest < GOOD:
             return None
-        rival = "something that looks like the target" if self.rival_is_lookalike else "the wrong box"
+        rival = "something that looks like the target" if self.likeness >= TWIN else "the wrong box"
         sentence = f"On {self.paths.named(self.frame)} the model preferred {rival}: {self._scores()}."
         return Finding(Cause.OUTSCORED, sentence, self.frame)
 

@@ -11,10 +11,11 @@ from tracking.analysis.metrics import visible
 from tracking.geometry import Box, Boxes, centers, intersection, overlap
 from tracking.runs import Run
 
-COVERED, MAYBE_COVERED = 0.38, 0.28
+MOSTLY_COVERED, COVERED, MAYBE_COVERED = 0.6, 0.38, 0.28
 """Shares of the true box that came from outside it."""
 INSIDE, MAYBE_INSIDE = 0.75, 0.6
 """Shares of the smaller box that lie within the larger."""
+MAYBE_MISFIT = 0.6
 LEAP = 0.3
 """How far the box and the target must part in one frame, in sides of the target, to make a leap."""
 
@@ -91,6 +92,10 @@ class Paths:
         )
         return Finding(Cause.HIDDEN, sentence, cover.frame, cover.share >= COVERED)
 
+    @property
+    def partly_covered(self) -> bool:
+        return not self.absence() and self.deepest is not None and self.deepest.share < MOSTLY_COVERED
+
     def back_in_view(self, hidden: Finding) -> int | None:
         """The first frame of the episode on which the target shows again, away from the box."""
         cover = self.deepest
@@ -102,18 +107,19 @@ class Paths:
         """The smaller box lay within the larger and stayed there, and could not have overlapped it well anywhere."""
         loss = self.span.loss
         box, target = Box(*self.run.boxes[loss]), Box(*self.truth[loss])
-        if not overlap([0, 0, *box[2:]], [0, 0, *target[2:]]) < GOOD:
+        fit = overlap([0, 0, *box[2:]], [0, 0, *target[2:]])
+        if not fit < MAYBE_MISFIT:
             return None
         own, true = self.run.boxes[loss : loss + STEADY], self.truth[loss : loss + STEADY]
         inside = np.nanmedian(intersection(own, true) / np.minimum(own[:, 2:].prod(axis=1), true[:, 2:].prod(axis=1)))
-        if inside < MAYBE_INSIDE:
+        if inside < (MAYBE_INSIDE if fit < GOOD else INSIDE):
             return None
         ratio = box.w * box.h / (target.w * target.h)
         how = f"{ratio:.1f} times the target's area" if ratio > 1 else f"only {ratio:.0%} of the target's area"
         if GOOD < ratio < 1 / GOOD:
             how = f"the wrong shape: {box.w:.0f}×{box.h:.0f} pixels for a target of {target.w:.0f}×{target.h:.0f}"
         sentence = f"The box stayed on the target, but by {self.named(loss)} it had {how}."
-        return Finding(Cause.SIZE, sentence, loss, bool(inside >= INSIDE))
+        return Finding(Cause.SIZE, sentence, loss, bool(inside >= INSIDE and fit < GOOD))
 
     @cached_property
     def parting(self) -> tuple[int, float, float, float]:
