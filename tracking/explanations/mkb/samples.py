@@ -111,7 +111,7 @@ def sample_projection(run: Run, frame: int, svm: str | None = None) -> go.Figure
         traces.append(trace | (named if marker["size"] >= 20 else {"mode": "markers"}))  # type: ignore[operator]
     board = Board()
     title = f"<b>{SVM_TITLES[index]}</b>   {SIDES}   " + key(("particles", style.NEUTRAL))
-    x = {"title": "From μ⁻ to μ⁺; the affinity A is least on the line between", "zerolinecolor": style.NEUTRAL}
+    x = {"title": "Along the line from μ⁻ to μ⁺", "zerolinecolor": style.NEUTRAL}
     board.plot((0, 0, 640, HEIGHT), title, *traces, x=x, y={"zeroline": False})
     along, across = np.concatenate([*places.values()]).T
     kinds = [name for name, points in places.items() for _ in points]
