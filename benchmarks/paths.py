@@ -36,7 +36,7 @@ def _on_screen(context: Context, clip: Clip, size: str, plain: float) -> Iterato
     data.mkdir(exist_ok=True)
     (data / "clip.mp4").write_bytes(clip.path.read_bytes())
     with chromium() as browser, serve(context.scratch / "paths-home", data=data) as server:
-        app = App(browser, server).open(sequence="data:clip.mp4", correct=1).wait_for_video()
+        app = App(browser, server).open(sequence="data:clip.mp4", panel="path").wait_for_video()
 
         def put(frame: int) -> None:
             app.seek(frame).player.evaluate(

@@ -93,7 +93,7 @@ export class Player {
     if (spec.follow) Object.assign(cursor, { player: this, start: spec.clip.start });
     if (changed("clip")) this.#openClip(before);
     this.path.update(spec.path);
-    if (changed("clip") || changed("runs")) this.runs = []; // An earlier run must not be drawn under a later one's name.
+    if (changed("clip") || changed("runs")) this.runs = []; // An earlier run is not drawn under a later one's name.
     if (["clip", "runs", "truth", "others"].some(changed)) this.#loadTracks();
     if (changed("clip") || changed("layers")) {
       const kept = (layer) => this.layers.find((each) => each.url === layer.url);
@@ -104,7 +104,7 @@ export class Player {
     if (changed("shapes") || changed("frame")) this.#loadShapes();
     if (spec.acknowledged === this.draft?.serial) this.draft = null;
     if (changed("cue") || (changed("clip") && spec.follow)) this.#takeCue();
-    else if (spec.editing && !before.editing) this.pause(); // An edit belongs to one frame, and the page must know which.
+    else if (spec.editing && !before.editing) this.pause(); // The page must know which frame an edit is on.
     this.#refresh();
     if (["marks", "path", "clip"].some(changed)) this.timeline.draw();
   }

@@ -107,6 +107,6 @@ def _signs(track: Floats, goal: Box | None, checked: bool) -> Signs:
         "reshaped": np.minimum(abs(shapes[:, 2:] - shapes[0, 2:]).max(axis=1), 1.5),
         "arrival": np.array(arrival),
         "arrival untroubled": arrival * np.minimum.accumulate(steady[::-1])[::-1],
-        "missed": np.array(missed),
+        "missed": missed * np.linspace(0, 1, len(track)) ** 0.5,
         "missed by now": missed * trouble / trouble[-1],
     }

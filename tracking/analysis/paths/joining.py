@@ -31,9 +31,7 @@ ODDS = Path(__file__).with_name("odds.json")
 Odds = Mapping[str, Mapping[str, float]]
 """Weights by sign for: a pass is on the target ("trust"), the path is ("on"), and its box fits ("fits")."""
 
-SURE_ABOVE, CONFIDENT = 0.93, 0.5
-LINE_SHARE = 0.2
-"""The size leans this far to the straight line between the key frames, and further as trust falls."""
+SURE_ABOVE, SURE_CONFIDENCE = 0.9, 0.75
 ABSENCE_REACH = 30
 """A key frame that says absent vouches for this many frames on the way to a box."""
 DOUBT_OF_ABSENCE = 0.02
@@ -53,7 +51,7 @@ def join(stretch: Stretch, passes: Mapping[Leg, Passes], odds: Odds | None = Non
     if evidence := evidence_of(stretch, passes):
         boxes, signs = fused(stretch, evidence, chance(odds["trust"], evidence.signs))
         on, fits = (chance(odds[name], signs) * np.isfinite(boxes[:, 0]) for name in ("on", "fits"))
-        on *= signs["confidence"] > CONFIDENT  # Passes that wait at an occluder also agree, and arrive.
+        on *= signs["confidence"] > SURE_CONFIDENCE  # Passes that wait at an occluder also agree, and arrive.
     absent = _vouched_absent(stretch, np.isnan(boxes[:, 0]))
     return Joined(boxes, absent | (on > SURE_ABOVE), np.where(absent, DOUBT_OF_ABSENCE, 1 - fits))
 
@@ -76,7 +74,7 @@ def fused(stretch: Stretch, evidence: Evidence, trust: Floats) -> tuple[Boxes, S
     if len(ends) == 2:
         first, last = shape_of(np.array(ends))
         line = np.linspace(first, last, len(every))
-        shapes[:, 2:] += np.minimum(LINE_SHARE + 1 - held, 1)[:, None] * (line - shapes)[:, 2:]
+        shapes[:, 2:] += (1 - held)[:, None] * (line - shapes)[:, 2:]  # As trust falls, the size leans to the line.
     boxes = boxes_of(shapes)
 
     agreement = overlap(evidence.boxes, boxes) * evidence.reached
@@ -89,16 +87,16 @@ def fused(stretch: Stretch, evidence: Evidence, trust: Floats) -> tuple[Boxes, S
         "both ways": both_ways,
         "both ways nearby": gaussian_filter1d(np.minimum(both_ways / 0.5, 1), 4),
         "two-sided": np.full(len(every), float(len(ends) == 2)),
-        "agreement": agreement.mean(axis=0),
+        "agreement": (agreement * trust).sum(axis=0) / trust.sum(axis=0),
         "rival": (trust * (1 - near)).max(axis=0),
-        "confidence": (evidence.signs["steady"] * near * claims).max(axis=0),
+        "confidence": gaussian_filter1d((evidence.signs["steady"] * near * claims).max(axis=0), 6),
         "some lost": evidence.lost.mean(axis=0),
         "steps": np.log1p(evidence.steps.min(axis=0)),
         **{name: (evidence.signs[name] * weights).sum(axis=0) for name in ("steady", "reshaped", "arrival")},
     }
     # Next to a key frame that says absent, passes that are in doubt count as lost.
     gone = ~claims.any(axis=0)
-    boxes[gone | _from_absent_ends(stretch, gone | (signs["steady"] < CONFIDENT))] = np.nan
+    boxes[gone | _from_absent_ends(stretch, gone | (signs["steady"] < 0.5))] = np.nan
     return boxes, signs
 
 
