@@ -87,12 +87,14 @@ class Tiff:
         file = self._file
         if file.is_imagej:
             return sum(layout.planes.size for layout in self._layouts) < (file.imagej_metadata or {}).get("images", 1)
-        file.filehandle.seek(file.pages.next_page_offset)
+        if (link := file.pages.next_page_offset) is None:
+            return False
+        file.filehandle.seek(link)
         return any(file.filehandle.read(file.tiff.offsetsize))
 
     def _plane(self, page: Any, series: Any, place: int) -> NDArray[Any]:
         limits.check(f"A frame of {self._name}", page.nbytes, 16 * limits.PIXELS, "bytes")
-        if series is None or not series.is_truncated or series.dataoffset is None:
+        if series is None or not series.is_truncated:
             return (page if series is None else series[place]).asarray(maxworkers=1)
         # ImageJ gives a large stack one directory, and the planes follow each other.
         self._file.filehandle.seek(series.dataoffset + place * page.nbytes)
