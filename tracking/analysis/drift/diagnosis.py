@@ -47,7 +47,7 @@ def diagnose(run: Run, span: Span) -> Episode:
     evidence = Evidence(paths.frame if finding.cause is Cause.BAD_UPDATE else finding.frame, paths.deepest)
     if models:
         evidence = replace(evidence, particles=models.candidates, duel=models.duel, margins=models.margins)
-    if models and models.blame and (sequel or finding.cause is Cause.BAD_UPDATE):
+    if models and models.blame and Cause.BAD_UPDATE in {each.cause for each in (finding, alternative, sequel) if each}:
         evidence = replace(evidence, update=models.blame.update, learned=models.blame.learned)
     return Episode(**vars(span), finding=finding, evidence=evidence, alternative=alternative, sequel=sequel)
 
@@ -87,6 +87,8 @@ def _by_replay(paths: Paths, models: Models) -> Finding | None:
 def _unclear(paths: Paths) -> Finding:
     where = paths.named(paths.frame)
     sentence = f"The box was off the target on {where}, and neither a cover, its size, a leap nor a slide explains it."
+    if paths.unlabelled >= STEADY:
+        sentence = f"The box was off the target on {where}."
     if not visible(paths.run.boxes[paths.frame]):
         sentence = f"The result has no box on {where}, although the target was in view."
     return Finding(Cause.UNCLEAR, sentence, paths.frame, clear=False)

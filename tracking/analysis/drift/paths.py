@@ -43,7 +43,7 @@ class Paths:
     @property
     def unlabelled(self) -> int:
         """The frames just before the deciding one on which nobody has said where the target is."""
-        return self.frame - 1 - int(np.flatnonzero(np.r_[True, self.run.sequence.labelled[: self.frame]])[-1] - 1)
+        return int(np.r_[True, self.run.sequence.labelled[: self.frame]][::-1].argmax())
 
     def bad_start(self) -> Finding | None:
         run = self.run
@@ -149,7 +149,7 @@ class Paths:
 
     def slide(self) -> Finding | None:
         span = self.span
-        if self.parting[1] >= LEAP or not visible(self.run.boxes[span.loss]) or span.loss == span.start:
+        if self.parting[1] >= LEAP or self.unlabelled >= STEADY or span.loss == span.start:
             return None
         gap = np.hypot(*(centers(self.run.boxes[span.loss]) - centers(self.truth[span.loss])))
         sentence = (

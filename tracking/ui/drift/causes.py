@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from tracking import figures
@@ -70,6 +71,8 @@ def _actions(run: Run, episode: Episode) -> None:
             st.button(
                 "See that update", icon=":material/school:", on_click=show_view, args=("updates", evidence.update)
             )
+        if len(gap := episode.start + np.flatnonzero(~run.sequence.labelled[episode.start : episode.loss])):
+            st.button("Add a box", icon=":material/edit:", on_click=show_view, args=("truth", gap[len(gap) // 2]))
         inspect = partial(go, "inspect", run, evidence.frame)
         label = f"Inspect frame {run.sequence.start + evidence.frame}"
         st.button(label, type="tertiary", icon=":material/search:", on_click=inspect)
