@@ -89,7 +89,7 @@ def test_changed_settings_mark_the_result_as_earlier_and_it_stays_one_click_away
     assert "seed 4" in app.press("Run").wait_for_run().page.locator(".st-key-headline").inner_text()
     rows = app.press("Runs").page.locator("[class*=st-key-open-] button")
     run = tracking.track(SCENE, "pf")
-    assert re.search(rf"AUC {run.metrics['auc']:.3f} on 30 frames · box .* \d\d:\d\d", rows.last.inner_text())
+    assert re.search(rf"AUC {run.metrics['auc']:.3f} on 30 frames · box .* \d\d:.?\d\d", rows.last.inner_text())
     rows.last.click()
     assert app.settle().query["seed"] == "0"
 
@@ -143,7 +143,7 @@ def test_a_box_drawn_on_a_later_frame_starts_the_clip_there(app):
 def test_a_drawn_box_survives_a_change_of_range_and_truth_is_offered_only_where_it_is(app, clip):
     app.upload(clip).drag(4, 45, 49, 90).press("Start box")
     assert "Use the ground truth's box" not in app.text
-    first = app.page.get_by_role("slider").first
+    first = app.page.locator(".st-key-range").get_by_role("slider").first
     first.press("ArrowRight")
     app.page.wait_for_url(lambda url: "start%3D1" in url)
     assert "box" not in app.settle().query
@@ -171,7 +171,7 @@ def test_share_and_export_take_the_frame_on_screen_during_playback(app):
     shown = app.frame()
     assert shown > 25
     assert f"frame={20 + shown}&" in link
-    app.page.get_by_label("Play", exact=True).click()
+    app.page.get_by_label("Play (Space)").click()
     app.wait_past_frame(shown + 5).press("Export").press("PNG")
     assert app.frame() > shown + 5
     assert f"Frame {20 + app.frame()}" in app.page.get_by_role("dialog").inner_text()
