@@ -237,7 +237,9 @@ def test_runs_from_another_release_leave_the_list_usable(app):
     history = History(next(cookie["value"] for cookie in app.context.cookies() if cookie["name"] == VISITOR_COOKIE))
     recipe = history.list()[0].recipe
     history.add(replace(recipe, tracker="gone"))
-    history.add(replace(recipe, seed=5).restored({**dict(recipe.values), "retired": 1}))
+    history.add(old := replace(recipe, seed=5))
+    path = history.folder / f"{old.key}.json"
+    path.write_text(path.read_text().replace('"values": {', '"values": {"retired": 1, '))
     app.press("Runs").page.get_by_role("button", name="seed 5").click()
     assert "retired" in app.settle().page.get_by_test_id("stAlert").inner_text()
     assert "AUC" in app.wait_for_run().text

@@ -4,6 +4,7 @@ import streamlit as st
 
 from tracking.runs import jobs
 from tracking.runs.jobs import Job
+from tracking.ui import state
 from tracking.ui.page import cancel
 from tracking.ui.progress import progress_bar
 from tracking.ui.visitors import visitor
@@ -13,10 +14,9 @@ POLL_SECONDS = 1.0
 
 def running_jobs() -> None:
     """Those that the page itself does not follow."""
-    followed = st.session_state.pop("followed-jobs", [])
 
     def others() -> list[Job]:
-        return [job for job in jobs.active(visitor()) if job.label and job not in followed]
+        return [job for job in jobs.active(visitor()) if job.label and job not in state.tab().followed]
 
     @st.fragment(run_every=POLL_SECONDS)
     def poll() -> None:

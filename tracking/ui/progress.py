@@ -8,6 +8,7 @@ import streamlit as st
 
 from tracking.runs import Recipe, Run, cached_run, start_run
 from tracking.runs.jobs import Job
+from tracking.ui import state
 from tracking.ui.notices import plain, show_error
 from tracking.ui.visitors import visitor
 
@@ -42,7 +43,7 @@ def job_progress(
         if preview:
             preview(job)
 
-    st.session_state.setdefault("followed-jobs", []).append(job)
+    state.tab().followed.append(job)
     poll()
 
 

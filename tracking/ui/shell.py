@@ -55,7 +55,7 @@ def _played() -> None:
 
 def _warnings(warnings: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.warning("  \n".join(map(plain, dict.fromkeys(warnings))), icon=":material/link_off:")
+        st.warning("  \n".join(map(plain, dict.fromkeys(warnings))), icon=":material/warning:")
         st.button("Dismiss", on_click=warnings.clear)
 
 

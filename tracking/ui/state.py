@@ -9,6 +9,7 @@ import streamlit as st
 
 from tracking.errors import InputError
 from tracking.runs import Recipe, Run, cached_run, run_job
+from tracking.runs.jobs import Job
 from tracking.sequences import Sequence
 from tracking.sequences.base import SCENE_PREFIXES
 from tracking.ui import proxies
@@ -46,8 +47,10 @@ class Tab:
     warnings: list[str] = field(default_factory=list)
     """Shown at the top of the page until they are dismissed."""
     run: Run | None = None
-    """The run last shown, which may belong to earlier settings."""
+    """The run last shown, so that a rerun need not read it again."""
     sharing: tuple[Callable[[], View], list[str]] | None = None
+    followed: list[Job] = field(default_factory=list)
+    """The jobs whose progress the page itself shows."""
     session: str = field(default_factory=lambda: secrets.token_hex(4))
     edition: int = 0
     """Counts the addresses sent to the browser."""
@@ -79,13 +82,15 @@ def run() -> Run | None:
     held, recipe = tab(), view().recipe
     if recipe is None:
         return None
-    if held.run is None or held.run.recipe != recipe:
+    is_new = held.run is None or held.run.recipe != recipe
+    if is_new or recipe.entry.dependencies:  # A plug-in's code may have been edited.
         if (found := cached_run(recipe, sequence())) is None:
             return None
-        remember(recipe, brief_score(found))
+        held.run = found
+    if is_new and held.run:
+        remember(recipe, brief_score(held.run))
         if held.cue.play:  # It was to be played, and now it can be.
             held.cue = Cue(play=True)
-        held.run = found
     held.view = replace(held.view, draft=False)
     return held.run
 
@@ -192,7 +197,7 @@ def leave_for(page: str, subject: Subject | None, frame: int | None, play: bool,
 def arrive(page: str) -> None:
     """Settle what the page that is about to be drawn shows."""
     held = tab()
-    held.sharing = None
+    held.sharing, held.followed = None, []
     if page == held.view.page or held.leaving:
         held.leaving = page != held.view.page
         refresh()
@@ -268,7 +273,7 @@ def _view_of(subject: Subject) -> View:
         recipe.parameters_at(start)  # Refuses a tracker or a setting that is not here, before anything changes.
     if recipe.note:
         tab().warnings.append(recipe.note)
-    after = replace(View.of(recipe, clip), overlays=before.overlays)
+    after = replace(View.of(replace(recipe, dropped={}), clip), overlays=before.overlays)
     return replace(after, frame=before.frame) if _frames_of(after) == _frames_of(before) else after
 
 
