@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import uniform_filter1d
 
 from tracking.analysis.paths.joining import Joined, join
 from tracking.analysis.paths.passes import follow
@@ -13,9 +13,6 @@ from tracking.analysis.paths.stretches import Keys, Stretch, stretches
 from tracking.errors import InputError
 from tracking.geometry import Box, Boxes, start_box
 from tracking.sequences import Sequence
-
-WORTH_A_LOOK = 0.5
-"""A stretch is put up for review when it is expected to hold this many wrong frames, or any that is unsure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +22,7 @@ class Path:
     sure: NDArray[np.bool_]
     """(N,): good enough to score and diagnose against."""
     review: list[int]
-    """The frames on which one more box would help most, best first."""
+    """The frames on which one more box would help most, best first: one for each stretch."""
 
 
 def annotate(sequence: Sequence, keys: Mapping[int, Iterable[float] | None]) -> Path:
@@ -50,12 +47,13 @@ def assembled(keys: Keys, span: range, parts: Mapping[Stretch, Joined]) -> Path:
     for stretch, joined in parts.items():
         where = slice(stretch.first - span.start, stretch.last + 1 - span.start)
         boxes[where], sure[where] = joined.boxes, joined.sure
-        free = np.array([frame not in keys for frame in stretch.frames])
-        doubt = joined.doubt * free
-        if doubt.sum() >= WORTH_A_LOOK or not joined.sure[free].all():
-            # A box helps the doubtful frames around it, and most if it is on one of them.
-            helped = gaussian_filter1d(doubt, len(doubt) / 6, mode="constant") * np.sqrt(doubt)
-            worth[where.start + int(helped.argmax())] = doubt.sum()
+        doubt = joined.doubt * [frame not in keys for frame in stretch.frames]
+        reach = len(doubt) // 5 * 2 + 1
+        # A box helps the doubtful frames around it, and most if it is on one of them.
+        helped = uniform_filter1d(uniform_filter1d(doubt, reach, mode="constant"), reach, mode="constant") * np.sqrt(
+            doubt
+        )
+        worth[where.start + int(helped.argmax())] = doubt.sum()
     for frame, box in keys.items():
         boxes[frame - span.start], sure[frame - span.start] = np.nan if box is None else box, True
     return Path(boxes, sure, sorted(worth, key=worth.__getitem__, reverse=True))
