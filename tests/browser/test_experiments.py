@@ -157,7 +157,7 @@ def test_a_running_sweep_is_found_again_and_is_cancelled_resumed_and_deleted(new
     running.wait_for()
 
     app, first = app.new_tab(), app
-    first.page.close()
+    first.page.goto("about:blank")
     app.open("sweep", sequence=SCENE).press("Saved").page.get_by_text("Running:").wait_for()
     button(app, "Open").click()
     app.page.locator(".st-key-sweep-cancel button").click()

@@ -19,7 +19,6 @@ from tracking.analysis.noise import verdict
 from tracking.analysis.papers import PublishedTable
 from tracking.analysis.results import basis, failures
 from tracking.analysis.rivals import read_rivals
-from tracking.exports.charts import chart_bytes
 from tracking.exports.tables import table_latex, table_markdown
 from tracking.figures.inspection.catalog import experiments
 from tracking.sequences import find_sequences
@@ -187,7 +186,7 @@ def test_names_stay_text_in_markdown_and_latex():
     assert r"a$|$b \textbackslash{}input\{x\} \"{u} & $\infty$ \\" in table_latex(sheet)
 
 
-def test_every_chart_of_results_saves_from_python(clip):
+def test_every_chart_of_results_saves_from_python(clip, tmp_path):
     table = tracking.sweep(clip.trim(0, 8), "pf", {"motion": [0.1, 0.2], "bins": [4, 8]}, seeds=2, workers=1)
     charts = {
         "Bins": figures.sweep_figure(table),
@@ -195,7 +194,10 @@ def test_every_chart_of_results_saves_from_python(clip):
         "Overlap": figures.overlap_over_time([tracking.import_result(clip, clip.truth)]),
     }
     for label, figure in charts.items():
-        assert label in chart_bytes(figure, "svg").decode()
+        tracking.save_chart(figure, tmp_path / "chart.svg")
+        assert label in (tmp_path / "chart.svg").read_text("utf-8")
+    with pytest.raises(InputError, match="must end in"):
+        tracking.save_chart(charts["Bins"], tmp_path / "chart.jpg")
 
 
 def test_saved_experiments_are_listed_and_go_with_their_clips_and_result_files():
