@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from tracking.analysis import reports
-from tracking.analysis.noise import verdict
+from tracking.analysis import noise, reports
 from tracking.analysis.papers import Experiment
 from tracking.analysis.results import axes_of, failed, failures, setting_labels, waiting
 from tracking.analysis.sweeps import Plan
@@ -49,7 +48,11 @@ def show_results(form: running.Form, measure: str, experiment: Experiment | None
 
 
 def results_so_far(form: running.Form, measure: str, reference: object = None) -> "pd.DataFrame | None":
-    return running.follow(form, lambda table: chart(sweep_figure(table, measure, reference), key="filling"))
+    def filling(table: "pd.DataFrame") -> None:
+        if noise.repeats(table, measure)[measure].notna().any():
+            chart(sweep_figure(table, measure, reference), key="filling")
+
+    return running.follow(form, filling)
 
 
 def conclusion(
@@ -60,7 +63,7 @@ def conclusion(
     reference: object = None,
 ) -> None:
     """The verdict, the downloads, and any failures."""
-    words, plan, name = verdict(table, measure, reference), form.plan, form.saved.options[choices.STARTED]
+    words, plan, name = noise.verdict(table, measure, reference), form.plan, form.saved.options[choices.STARTED]
     ended = len(table) - waiting(table).sum()
     running.note_outcome(form, words if ended == len(table) else f"Stopped after {ended:,} of {len(table):,} runs.")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
