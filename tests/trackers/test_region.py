@@ -3,8 +3,8 @@ import pytest
 from scipy import ndimage
 
 from tracking.geometry import Box, corners, crop, overlap
-from tracking.trackers.search.channels import orientations
-from tracking.trackers.search.region import Region, Stencil, pooled
+from tracking.trackers.parts.planes import orientations
+from tracking.trackers.parts.region import Region, Stencil, integral, pooled
 
 
 def test_overlap_of_worked_boxes():
@@ -24,7 +24,7 @@ def test_a_crop_of_whole_pixels_is_those_pixels():
 
 def test_reading_a_stencil_is_bilinear_interpolation_at_the_turned_points():
     random = np.random.default_rng(1)
-    region = Region.around(np.zeros((200, 300, 3), np.uint8), np.array([150, 90, 60, 40, 20.0]), (30, 24), (20, 20))
+    region = Region.around(np.zeros((200, 300, 3), np.uint8), np.array([150, 90, 60, 40, 20.0]), (30, 24), 0.5)
     rows, columns = (side // 2 for side in region.image.shape[:2])
     planes = random.random((3, rows, columns, 8), np.float32)
     stencil = Stencil(
@@ -43,9 +43,17 @@ def test_reading_a_stencil_is_bilinear_interpolation_at_the_turned_points():
 def test_the_region_has_the_same_size_at_any_resolution():
     def shape(width, height):
         pose = np.array([width / 2, height / 2, width / 4, height / 3, 0])
-        return Region.around(np.zeros((height, width, 3), np.uint8), pose, (40, 40), (43, 43)).image.shape
+        return Region.around(np.zeros((height, width, 3), np.uint8), pose, (40, 40), 1.0).image.shape
 
     assert shape(320, 240) == shape(1920, 1080)
+
+
+def test_a_maps_mean_in_a_box_counts_what_lies_beyond_the_region_as_background():
+    region = Region.around(np.zeros((99, 99, 3), np.uint8), np.array([50, 50, 20, 20, 0.0]), (36, 36), 0.5)
+    ones = integral(np.ones(region.reduced().shape[:2], np.float32))
+    edge = region.box.x + region.box.w
+    poses = np.array([(x, 50, 20, 20, 0.0) for x in (50, edge - 5, edge, edge + 30)])
+    assert region.means(ones, poses) == pytest.approx([1, 0.5, 0, -1], abs=1e-3)
 
 
 def test_pooling_takes_a_share_of_a_pixel_that_is_partly_covered():

@@ -17,24 +17,25 @@ from tracking.trackers.wmil.clusters import (
     superpixel_confidence,
 )
 from tracking.trackers.wmil.superpixels import SLIC_ROUNDS, slic
-from tracking.trackers.wmil.weak import Gaussians, WeakClassifiers, log_ratios
+from tracking.trackers.wmil.weak import Gaussians, log_ratios
 
 f32 = np.float32
 
 
 def test_cluster_confidence_is_the_balance_of_area_inside_and_outside():
-    assert cluster_confidence(f32([30, 0, 5, 7]), f32([10, 9, 5, 0])).tolist() == [0.5, -1, 0, 1]
+    assert cluster_confidence(f32([30, 0, 5, 7]), f32([10, 9, 5, 0])) == pytest.approx([0.5, -1, 0, 1])
 
 
 def test_superpixel_confidence_fades_with_distance_from_its_cluster():
-    assert superpixel_confidence(f32([0, 0.5]), f32([0.8, -0.8]), eta=2) == pytest.approx([0.8, -0.8 / math.e])
+    assert superpixel_confidence(f32([0, 0.5]), f32([0.8, -0.8])) == pytest.approx([0.8, -0.8 / math.e])
 
 
 @pytest.mark.parametrize(
-    ("sharpness", "weights"), [(1, [4 / 7, 2 / 7, 1 / 7]), (2, [16 / 21, 4 / 21, 1 / 21]), (0, [1 / 3] * 3)]
+    ("responses", "weights"),
+    [([1, 0, -0.5], [0.5, 0.3, 0.2]), ([-0.2, -0.22, -0.23], [0.5, 0.3, 0.2]), ([0.3] * 3, [1 / 3] * 3)],
 )
-def test_instance_weights_follow_the_mean_confidence_and_stay_positive(sharpness, weights):
-    assert instance_weights(f32([1, 0, -0.5]), sharpness) == pytest.approx(weights)
+def test_instance_weights_follow_the_confidence_however_little_it_differs(responses, weights):
+    assert instance_weights(f32(responses)) == pytest.approx(weights, abs=1e-4)
 
 
 def test_gaussians_update_by_equations_9_and_10():
@@ -44,17 +45,17 @@ def test_gaussians_update_by_equations_9_and_10():
 
 
 def test_a_weak_classifier_is_the_clipped_log_ratio_of_its_gaussians():
-    weak = WeakClassifiers(Gaussians(f32([1]), f32([0.5])), Gaussians(f32([-1]), f32([2])), 3)
+    table = f32([[1], [1 / 0.5], [-1], [1 / 2], [math.log(2 / 0.5)]])
     values = f32([[-4], [0], [0.7], [1.5]])
     expected = (stats.norm.logpdf(values, 1, 0.5) - stats.norm.logpdf(values, -1, 2)).clip(-3, 3)
-    assert log_ratios(values, np.array([0]), weak.table, weak.limit) == pytest.approx(expected, abs=1e-5)
+    assert log_ratios(values, table, 3.0) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.parametrize("temperature", [1, 4])
-def test_greedy_selection_maximises_equation_11_at_every_step(temperature):
+@pytest.mark.parametrize(("count", "temperature"), [(3, 1), (10, 3)])
+def test_greedy_selection_maximises_equation_11_at_every_step(count, temperature):
     random = np.random.default_rng(0)
     outputs, weights = random.normal(0, 1, (14, 30)).astype(f32), f32([0.4, 0.3, 0.2, 0.1])
-    selection = select(outputs, weights, count=6, per_step=1, temperature=temperature)
+    selection = select(outputs, weights, count)
     for step, pick in enumerate(selection.picks):
         taken = selection.picks[:step]
         posteriors = special.expit((outputs[:, taken].sum(axis=1, keepdims=True) + outputs) / temperature)
@@ -66,18 +67,18 @@ def test_greedy_selection_maximises_equation_11_at_every_step(temperature):
 
 def test_instance_weights_decide_which_weak_classifier_wins():
     outputs = f32([[2, -2], [-2, 2], [-1, -1]])
-    assert [select(outputs, f32(weights), 1, 1, 1).picks[0] for weights in ([0.9, 0.1], [0.1, 0.9])] == [0, 1]
+    assert [select(outputs, f32(weights), 1).picks[0] for weights in ([0.9, 0.1], [0.1, 0.9])] == [0, 1]
 
 
 def test_selection_in_batches_takes_each_feature_once_even_when_saturated():
     outputs = np.repeat(f32([[5], [-5]]), 50, axis=1)
-    assert sorted(select(outputs, f32([1]), count=80, per_step=16, temperature=1).picks) == list(range(50))
+    assert sorted(select(outputs, f32([1]), count=80).picks) == list(range(50))
 
 
 def test_the_retained_sequence_keeps_its_first_frames_and_drops_the_next():
-    assert retain((0, 1, 2, 3, 4), 5, length=6, drop=3) == (0, 1, 2, 3, 4, 5)
-    assert retain((0, 1, 2, 3, 4, 5), 6, length=6, drop=3) == (0, 1, 2, 4, 5, 6)
-    assert retain((0, 1, 2, 3, 4, 5), 6, length=6, drop=4) == (0, 1, 2, 3, 5, 6)
+    assert retain(tuple(range(11)), 11, after_long_drift=False) == tuple(range(12))
+    assert retain(tuple(range(12)), 12, after_long_drift=False) == (0, 1, 2, *range(4, 13))
+    assert retain(tuple(range(12)), 12, after_long_drift=True) == (0, 1, 2, 3, *range(5, 13))
 
 
 def test_mean_shift_finds_the_clusters_that_scikit_learn_does():

@@ -12,8 +12,7 @@ from tracking.trackers.parts.poses import Floats, Indices
 
 Vector = NDArray[np.float64]
 
-ONCE = True
-ERROR_FLOOR = 0.01
+ERROR_FLOOR = 0.002
 """The least ε, which keeps β finite for an SVM that makes no mistake."""
 
 
@@ -31,7 +30,7 @@ class Boosting:
 
     @property
     def betas(self) -> Floats:
-        """(12,): each SVM's β in F, which is the sum over the rounds that selected it."""
+        """(12,): each SVM's β in F, or 0 if it was not selected."""
         return np.bincount(self.picks, self.round_betas, len(self.trials.outputs)).astype(np.float32)
 
 
@@ -40,8 +39,9 @@ def boost(trials: Trials, usable: NDArray[np.bool_], rounds: int) -> Boosting:
 
     The paper takes ε on the training set, which most SVMs separate: they then tie, and β is infinite. So ε is taken
     on boxes that the SVMs had not been trained on. Few of those are positive, so the classes start with equal weight.
+    A selected SVM leaves the pool, or the best would be selected in every round.
     """
-    return Boosting(trials, *_rounds(trials.outputs, trials.labels, usable.copy(), rounds, ONCE))
+    return Boosting(trials, *_rounds(trials.outputs, trials.labels, usable.copy(), rounds))
 
 
 @compiled
@@ -63,7 +63,7 @@ def svm_weight(error: float) -> float:
 
 @compiled
 def _rounds(
-    outputs: Floats, labels: Floats, usable: NDArray[np.bool_], rounds: int, once: bool
+    outputs: Floats, labels: Floats, usable: NDArray[np.bool_], rounds: int
 ) -> tuple[Vector, Vector, Indices, Vector]:
     weights, errors = np.empty((rounds + 1, len(labels))), np.empty((rounds, len(outputs)))
     picks, betas, done = np.empty(rounds, np.intp), np.empty(rounds), 0
@@ -75,7 +75,7 @@ def _rounds(
         betas[done] = beta = svm_weight(errors[done, pick])
         if beta <= 1e-6 or not usable[pick]:
             break
-        usable[pick] = not once
+        usable[pick] = False
         raised = weights[done] * np.exp(np.minimum(-beta * labels * outputs[pick], 20))
         done += 1
         weights[done] = raised / raised.sum()

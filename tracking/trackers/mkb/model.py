@@ -18,6 +18,9 @@ from tracking.trackers.parts.planes import Planes
 from tracking.trackers.parts.poses import Floats, Pose, Poses
 from tracking.trackers.parts.region import RESOLUTION, Region, Shape
 
+EQUAL_TOTAL = 6.0
+"""About what boosting's β sum to, so that exp F is as sharp without it."""
+
 
 @dataclass(frozen=True)
 class MkbModel(Model["MkbScorer"]):
@@ -55,10 +58,6 @@ def neighbours_reach(target: Shape) -> float:
     return max(target) / RESOLUTION
 
 
-EQUAL_TOTAL = 4.0
-"""About what boosting's β sum to, so that exp F is as sharp without it."""
-
-
 def usable_svms(settings: MkbParameters) -> NDArray[np.bool_]:
     features = [settings.features in ("all", feature) for feature in FEATURES]
     return np.outer(features, [settings.kernels in ("all", kernel) for kernel in KERNELS]).ravel()
@@ -70,7 +69,8 @@ def planes_of(region: Region, palette: Palette, settings: MkbParameters) -> Plan
 
 
 class MkbScorer(Scorer):
-    temperature = 1.0
+    temperature = 0.15
+    """The paper leaves the scale of h open. On an SVM's own, exp F is so flat that the particles' mean lags behind."""
 
     def __init__(self, model: MkbModel, planes: Planes) -> None:
         self.model, self.planes, self.unit = model, planes, float(model.betas.sum())
@@ -79,7 +79,7 @@ class MkbScorer(Scorer):
         return describe(self.planes, poses, self.model.settings.fine_features)
 
     def respond(self, poses: Poses) -> Responses:
-        return self.model.pool.respond(self.describe(poses))
+        return self.model.pool.respond(self.describe(poses), self.model.settings.lac_floor)
 
     def weighted(self, responses: Responses, lac: bool) -> Floats:
         """β·A(x)·h(x) for each SVM (Eq. 8), or β·h(x) without LAC (Eq. 5): (N, 12)."""

@@ -26,8 +26,12 @@ class MkbParameters(PartParameters):
         help="Weight the SVMs by Algorithm 1. Off gives them all the same β.",
     )
     rounds: int = parameter(
-        10, low=1, high=50, symbol="L", group="Boosting", advanced=True, part="boosting",
-        help="Boosting rounds. Each selects an SVM, perhaps one that it has selected before.",
+        10, low=1, high=12, symbol="L", group="Boosting", advanced=True, part="boosting",
+        help="Boosting rounds. Each selects one more SVM.",
+    )
+    lac_floor: float = parameter(
+        0.5, low=0.0, high=0.9, group="Boosting", advanced=True, part="lac",
+        help="The least affinity. At 0, an SVM is blind halfway between its classes, where a changing target lies.",
     )
     features: str = parameter(
         "all", choices=("all", *FEATURES), symbol="f_n", group="Features", advanced=True,
@@ -67,6 +71,7 @@ _STATED: dict[str, Value] = {
     "fine_features": False,
     "object_map": False,
     "forgetting": 0.0,
+    "lac_floor": 0.0,
 }
-_LEFT_OPEN = {"reach": 0.5, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "class_penalty": 10.0}
+_LEFT_OPEN = {"reach": 0.6, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "class_penalty": 10.0}
 MkbParameters.presets = {"tuned": {}, "paper": {**PAPER_PARTS, **_STATED, **_LEFT_OPEN}}

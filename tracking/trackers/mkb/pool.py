@@ -15,10 +15,8 @@ from tracking.trackers.parts.poses import Floats, Indices
 LEAST_SPREAD = 0.09
 """Samples more alike than this differ by noise alone, which must not be scaled up into evidence."""
 
-LAC_SCALE = 3.0
+LAC_SCALE = 5.0
 """The paper leaves the features' scale open. In Eq. 10, two typical samples lie this far apart."""
-SHIFT = 0.0
-LAC_FLOOR = 0.0
 
 
 @dataclass(frozen=True)
@@ -31,9 +29,8 @@ class Responses:
     to_negative: Floats
     """|x − μ⁺| and |x − μ⁻|, on the scale of Eq. 10."""
 
-    @property
-    def affinities(self) -> Floats:
-        return locality_affinity(self.to_positive, self.to_negative)
+    affinities: Floats
+    """A(x), raised to the least that the settings allow."""
 
 
 def locality_affinity(to_positive: Floats, to_negative: Floats) -> Floats:
@@ -41,7 +38,7 @@ def locality_affinity(to_positive: Floats, to_negative: Floats) -> Floats:
 
     The log ratio of the two exponentials of Eq. 10 is the difference of the two distances.
     """
-    return 1 - (1 - LAC_FLOOR) * np.exp(-np.abs(to_negative - to_positive))
+    return -np.expm1(-np.abs(to_negative - to_positive))
 
 
 @dataclass(frozen=True)
@@ -58,11 +55,13 @@ class Pool:
     mean_norms: Floats
     """(12, 2): the squared lengths of μ⁺ and μ⁻."""
 
-    def respond(self, features: Features) -> Responses:
+    def respond(self, features: Features, floor: float = 0.0) -> Responses:
         products = dot_products(features, self.samples.features)
         outputs = (kernels(products, self.spreads) @ self.coefficients[:, :, None])[..., 0] + self.biases[:, None]
         to_means = self.averages @ products.transpose(0, 2, 1)
-        return Responses(outputs, *_distances(to_means, self.mean_norms, self.spreads, LAC_SCALE))
+        to_positive, to_negative = _distances(to_means, self.mean_norms, self.spreads, LAC_SCALE)
+        affinities = floor + (1 - floor) * locality_affinity(to_positive, to_negative)
+        return Responses(outputs, to_positive, to_negative, affinities)
 
 
 def train(queue: Samples, previous: Pool | None, settings: MkbParameters) -> Pool:
@@ -81,7 +80,7 @@ def train(queue: Samples, previous: Pool | None, settings: MkbParameters) -> Poo
     sides = np.stack([coefficients > 0, coefficients < 0], axis=1).astype(np.float32)
     averages = (sides / np.maximum(sides.sum(axis=2, keepdims=True), 1)).reshape(3, 8, -1)
     mean_norms = ((averages @ products) * averages).sum(axis=2).reshape(-1, 2)
-    return Pool(samples, spreads, coefficients, biases + np.float32(SHIFT), averages, mean_norms)
+    return Pool(samples, spreads, coefficients, biases, averages, mean_norms)
 
 
 def sample_limits(samples: Samples, members: NDArray[np.bool_], settings: MkbParameters) -> Floats:

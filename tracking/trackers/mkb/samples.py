@@ -10,7 +10,7 @@ from tracking.trackers.mkb.features import Features, describe
 from tracking.trackers.parts.planes import Planes
 from tracking.trackers.parts.poses import Floats, Indices, Poses
 
-PATCH_SIDE = 20
+PATCH_SIDE = 16
 
 
 @dataclass(frozen=True)

@@ -11,19 +11,22 @@ from tracking.trackers.mkb.model import MkbModel, MkbScorer, neighbours_reach, p
 from tracking.trackers.mkb.parameters import SVM_NAMES, MkbParameters
 from tracking.trackers.mkb.pool import train
 from tracking.trackers.mkb.samples import Samples, Trials
-from tracking.trackers.mkb.sampling import first_samples, first_trials, near_trials, negatives_around
+from tracking.trackers.mkb.sampling import first_samples, first_trials, near_trials, negatives_around, turned_views
 from tracking.trackers.parts.advice import ADVICE, MISTAUGHT
 from tracking.trackers.parts.confidence import Candidate
 from tracking.trackers.parts.internals import PartInternals, step_of
 from tracking.trackers.parts.palette import Palette
-from tracking.trackers.parts.poses import Floats, boxes_of, pose_of
+from tracking.trackers.parts.planes import Planes
+from tracking.trackers.parts.poses import Floats, Poses, boxes_of, pose_of
 from tracking.trackers.parts.recovery import locate, recover
 from tracking.trackers.parts.region import Region, target_shape
 from tracking.trackers.parts.search import Levels, search
 from tracking.trackers.parts.track import Track
 from tracking.trackers.protocol import Event, Examples, Tracker
 
-TRIAL_FRAMES = 45
+TRIAL_FRAMES = 20
+"""How many of the latest full searches give the boxes on which ε is taken."""
+
 PALETTE_RATES = (0.035, 0.15)
 
 _BETA_SERIES = tuple(f"beta {name}" for name in SVM_NAMES)
@@ -58,16 +61,19 @@ class MkbTracker(Tracker[MkbParameters]):
         palette = Palette.of(region, pose)
         planes = planes_of(region, palette, settings)
 
-        # 1: positive and negative samples. 2, 3: the twelve SVMs, and their locality affinities.
+        # 1: positive and negative samples.
         positives, negatives = first_samples(pose, settings, random)
-        samples = Samples.of(
-            planes, np.vstack([positives, negatives]), len(positives), self.index, settings.fine_features
-        )
+        parts = [self._samples(planes, np.vstack([positives, negatives]), len(positives))]
+        if settings.mirrored:
+            parts.append(self._samples(planes, pose[None], 1, mirrored=True))
+            for view, turned in turned_views(frame, pose, target):
+                parts.append(self._samples(planes_of(view, palette, settings), turned[None], 1))
+        # 2, 3: the twelve SVMs, and their locality affinities.
+        samples = Samples.joined(parts)
         pool = train(samples, None, settings)
-
-        # 4: Algorithm 1. With no other frame yet, the SVMs are judged on boxes a little off the target, and far off.
+        # 4: Algorithm 1.
         close, misses = first_trials(pose, settings, random)
-        unseen = Samples.of(planes, np.vstack([close, misses]), len(close), self.index, settings.fine_features)
+        unseen = self._samples(planes, np.vstack([close, misses]), len(close))
         trials = Trials.of(unseen, pool.respond(unseen.features).outputs)
         boosting = boost(trials, usable_svms(settings), settings.rounds)
         self.model = model = MkbModel(settings, target, palette, pool, boosting, self.index, trials=(trials,))
@@ -112,20 +118,26 @@ class MkbTracker(Tracker[MkbParameters]):
         if self.index >= 0:
             self.model = replace(self.model, settings=self.parameters)
 
+    def _samples(self, planes: Planes, poses: Poses, positives: int, mirrored: bool = False) -> Samples:
+        return Samples.of(planes, poses, positives, self.index, self.parameters.fine_features, mirrored)
+
     def _enqueue(self, chosen: Candidate[MkbScorer], random: np.random.Generator) -> Samples:
-        """Also note what the SVMs say of the samples, and of some near misses, before they are trained on them."""
+        """Also note what the SVMs say of these boxes and of some near ones, before they are trained on them.
+
+        A narrow search has seen too little of the background to give negatives.
+        """
         settings, model, found, pose = self.parameters, self.model, chosen.search, self.track.pose
-        planes = found.scorer.planes
-        full = found.reach >= settings.reach
-        negatives = negatives_around(pose, found.passes[0], settings) if full else np.empty((0, 5))
-        close, misses = near_trials(pose, random) if full else (np.empty((0, 5)),) * 2
-        poses = np.vstack([close, pose, negatives, misses])
-        unseen = Samples.of(planes, poses, 1 + len(close), self.index, settings.fine_features)
-        trials = (*model.trials[1 - TRIAL_FRAMES :], Trials.of(unseen, model.pool.respond(unseen.features).outputs))
-        samples = unseen[len(close) : len(poses) - len(misses)]
+        planes, trials = found.scorer.planes, model.trials
+        if found.reach < settings.reach:
+            samples = self._samples(planes, pose[None], 1)
+        else:
+            close, misses = near_trials(pose, settings, random)
+            poses = np.vstack([close, pose, negatives_around(pose, found.passes[0], settings), misses])
+            unseen = self._samples(planes, poses, len(close) + 1)
+            trials = (*trials[1 - TRIAL_FRAMES :], Trials.of(unseen, model.pool.respond(unseen.features).outputs))
+            samples = unseen[len(close) : -len(misses)]
         if settings.mirrored and not model.queue:
-            mirror = Samples.of(planes, pose[None], 1, self.index, settings.fine_features, mirrored=True)
-            samples = Samples.joined([mirror, samples])
+            samples = Samples.joined([self._samples(planes, pose[None], 1, mirrored=True), samples])
         palette = model.palette.blended(chosen.appearance.palette, *PALETTE_RATES)
         self.model = replace(model, palette=palette, queue=(*model.queue, samples), trials=trials)
         return samples

@@ -13,6 +13,10 @@ from tracking.trackers.parts.model import S, Scorer
 from tracking.trackers.parts.poses import Floats
 from tracking.trackers.parts.search import Search
 
+SURE_ABOVE = 0.77
+VERIFIED_ABOVE = 2.0
+"""The evidence, in log odds, at which the memory knows a box as the target."""
+
 COLOUR_CREDIT = 0.8
 
 
@@ -23,20 +27,18 @@ class Signals(NamedTuple):
     """The model's score above the background, as a share of the usual one."""
     lead: float
     """Its score above the best rival, on the same scale."""
-    likeness: float
-    """The correlation with the best view in the memory."""
-    first_likeness: float
-    colours: float
-    """How alike its colours are to the memory's, from 0 to 1."""
-    first_colours: float
     colour_contrast: float
     """How much more the remembered colours are in the box than around it, as a share of what they were."""
+    likeness: float
+    """The correlation with the start box. Later views say little more, since they may have drifted with the box."""
+    colours: float
+    """How alike its colours are to the memory's, from 0 to 1."""
     distinction: float
-    """The same contrast, outright, where the colours are also alike. It is high only if few others are like them."""
+    """The colour contrast outright, times its likeness in colour to the start box."""
 
     @classmethod
     def of(cls, search: Search[Scorer], seen: Appearance, memory: Memory, usual: float) -> "Signals":
-        likenesses, palette = memory.likenesses(seen), memory.palette
+        palette = memory.palette
         contrast, known = (
             _contrast(each.target, each.surroundings, palette.beliefs) for each in (seen.palette, palette)
         )
@@ -44,11 +46,9 @@ class Signals(NamedTuple):
         return cls(
             min(max(search.contrast / usual, 0), 1.2),
             min(max(search.lead / usual, -0.2), 1),
-            float(likenesses.max()),
-            float(likenesses[0]),
-            _bhattacharyya(seen.palette.target, palette.target),
-            first_colours,
             min(max((contrast + 0.05) / (known + 0.05), 0), 1.2),
+            float(memory.descriptors[0] @ seen.descriptor),
+            _bhattacharyya(seen.palette.target, palette.target),
             max(contrast, 0) * first_colours,
         )
 
@@ -58,33 +58,36 @@ class Signals(NamedTuple):
         return self.strength + COLOUR_CREDIT * max(min(self.colour_contrast, 1) - 0.5, 0)
 
     @property
+    def remembered(self) -> tuple[float, ...]:
+        """Those that come from the memory, not from the model, which learns whatever the box has settled on."""
+        return self[3:]
+
+    @property
     def evidence(self) -> float:
         """The log odds that the box is on the target, by the memory alone."""
-        return float(fitted.EVIDENCE[0] + fitted.EVIDENCE[1:] @ self[2:])
+        return float(fitted.EVIDENCE[0] + fitted.EVIDENCE[1:] @ self.remembered)
 
 
 class History(NamedTuple):
     """What the frames so far say about the box."""
 
     evidence: float
-    recent_evidence: float
     lasting_evidence: float
-    """Running means of the evidence, over a few frames and over many."""
-    strength: float
     lead: float
-    """Running means, over a few frames."""
+    """Running means, over many frames and over a few."""
     broken: float
     """1 if the target has been lost and the memory has not known it since."""
 
+    @classmethod
+    def starting(cls, signals: Signals) -> "History":
+        """For the start box, or one that has jumped elsewhere."""
+        evidence = min(signals.evidence, 2 * VERIFIED_ABOVE)
+        return cls(evidence, evidence, signals.lead, 0.0)
+
     def after(self, signals: Signals, broken: bool) -> "History":
-        evidence, recent, lasting = signals.evidence, self.recent_evidence, self.lasting_evidence
+        evidence, lasting, lead = signals.evidence, self.lasting_evidence, self.lead
         return History(
-            evidence,
-            recent + 0.3 * (evidence - recent),
-            lasting + 0.05 * (evidence - lasting),
-            self.strength + 0.5 * (signals.strength - self.strength),
-            self.lead + 0.3 * (signals.lead - self.lead),
-            float(broken),
+            evidence, lasting + 0.05 * (evidence - lasting), lead + 0.3 * (signals.lead - lead), float(broken)
         )
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from tracking.geometry import Frame
 from tracking.trackers.parts.compiled import LANES, compiled
 from tracking.trackers.parts.palette import Palette
-from tracking.trackers.parts.planes import EDGES, SHADES, SLOPES, Planes, fine_grid
+from tracking.trackers.parts.planes import EDGES, OBJECT, SHADES, SLOPES, Planes, fine_grid
 from tracking.trackers.parts.poses import Floats, Pose, Poses
 from tracking.trackers.parts.region import Region, Shape, Stencil
 
@@ -58,6 +58,10 @@ class Memory:
         """The correlation with each remembered view."""
         return self.descriptors @ seen.descriptor
 
+    def anchor(self, seen: Appearance) -> Floats:
+        """The mean of the first view and of the one most like a box."""
+        return (self.descriptors[0] + self.descriptors[self.likenesses(seen).argmax()]) / 2
+
     def with_view(self, seen: Appearance, region: Region, index: int) -> "Memory":
         """Take in a view's colours, and the view itself if it is new. The view most like another then makes room."""
         palette = self.palette.blended(seen.palette, COLOUR_RATE, 3 * COLOUR_RATE)
@@ -93,10 +97,15 @@ def _stencil(target: Shape) -> Stencil:
 
 @compiled
 def _standardised(readings: Floats) -> Floats:
-    """Take each channel's mean away, and give each plane a third of unit length, in place."""
+    """Take each channel's mean away, and give each plane a third of unit length, in place.
+
+    The object map is left out, since it comes from the model.
+    """
     planes = readings.reshape(3 * len(readings), -1)
     cells, means = planes.shape[1] // LANES, np.empty(planes.shape[1], np.float32)
-    for plane in planes:
+    for n, plane in enumerate(planes):
+        if n % 3 == SHADES:
+            plane[OBJECT::LANES] = plane[OBJECT + 1 :: LANES] = 0
         for lane in range(LANES):
             total = np.float32(0)
             for cell in range(cells):

@@ -50,8 +50,8 @@ class PartParameters(Parameters):
         help="Move each side of the box toward the target's outline in the object map.",
     )
     outline_rate: float = parameter(
-        0.02, low=0.0, high=1.0, unit="share per frame", group="Shape", advanced=True, part="outline",
-        help="How far a side moves toward the outline. Higher follows a changing shape, and strays more.",
+        0.04, low=0.0, high=1.0, unit="share per frame", group="Shape", advanced=True, part="outline",
+        help="How far the learned box moves toward the outline. Higher follows a changing shape, and strays more.",
     )
     learning: bool = parameter(
         True, group="Learning",

@@ -20,6 +20,8 @@ CHANNELS = (
 )
 """Each plane's channels. The angles are the gradient's: edges are HoG's unsigned ones, and slopes SIFT's signed."""
 
+OBJECT = CHANNELS[SHADES].index("object")
+
 _LANE = np.arange(LANES)
 MIRRORED = np.array([_LANE, -_LANE % LANES, (LANES // 2 - _LANE) % LANES])
 """For each plane, the channel that each one becomes in a mirror."""
@@ -30,14 +32,11 @@ CELL = 0.16
 BLOCK = 2.2
 """The side, in cells, of the block over which gradients are normalised."""
 
-NOISE = 2.0
-"""Contrast, in grey levels, below which normalising stops amplifying."""
+NOISE, FAINT = 2.0, 0.3
+"""Normalising stops amplifying below this contrast in grey levels, and below this share of the region's energy."""
 
 SHADE_CONTEXT = 0.3
-FAINT = 0.3
-CLIP = 0.5
-CHROMA_GAIN = 6.0
-OBJECT_GAIN = 2.0
+CLIP, CHROMA_GAIN, OBJECT_GAIN = 0.5, 6.0, 2.4
 GRADIENT_MASK = 0.45
 """How far gradients count for more where the object map says target, and for less where it says background."""
 
@@ -58,9 +57,7 @@ class Planes:
             (shades(picture, object_map, OBJECT_GAIN * mapped), *orientations(region.image)), values, strict=True
         ):
             pooled(plane, cell, cell, out)
-        _normalise(
-            values, pooled(_energy(values[EDGES]), BLOCK * cell, BLOCK * cell), GRADIENT_MASK / OBJECT_GAIN, FAINT
-        )
+        _normalise(values, pooled(_energy(values[EDGES]), BLOCK * cell, BLOCK * cell))
         return cls(region, object_map, values)
 
     def read(self, stencil: Stencil, poses: Poses, mirrored: bool = False) -> Floats:
@@ -157,13 +154,15 @@ def _energy(plane: Floats) -> Floats:
 
 
 @compiled
-def _normalise(values: Floats, energy: Floats, mask: float, faint: float) -> None:
+def _normalise(values: Floats, energy: Floats) -> None:
     """Divide gradients by their block's energy and clip them, as HoG does. Slopes are square-rooted, as in RootSIFT."""
     shade, edge, slope = values[SHADES].ravel(), values[EDGES].ravel(), values[SLOPES].ravel()
-    gains = np.float32(1) / np.sqrt(energy.ravel() + np.float32(NOISE**2 + faint * energy.mean()))
+    gains = np.float32(1) / np.sqrt(energy.ravel() + np.float32(NOISE**2 + FAINT * energy.mean()))
     spread, favour = np.empty_like(edge), np.empty_like(edge)
     for i in range(len(gains)):
-        weight = np.float32(1) + np.float32(mask) * (shade[i * LANES + 6] - shade[i * LANES + 7])
+        weight = np.float32(1) + np.float32(GRADIENT_MASK / OBJECT_GAIN) * (
+            shade[i * LANES + OBJECT] - shade[i * LANES + OBJECT + 1]
+        )
         for lane in range(LANES):
             spread[i * LANES + lane], favour[i * LANES + lane] = gains[i], weight
     for i in range(len(edge)):

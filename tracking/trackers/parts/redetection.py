@@ -18,7 +18,38 @@ MOST_SIDE = 140
 
 PROPOSALS = 2
 SCALES = (1.0, 0.7, 1.0, 1.4)
-COLOUR_WEIGHT = 1.0
+NEARNESS = 0.3
+"""What a place gains for lying where the box is. It gains half as much three target sizes away."""
+
+
+SCENE_SIDE, SCENE_SPAN = 110, 11.0
+"""A scene's side in pixels, and in target sizes."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The target's wider surroundings when it was last seen for sure."""
+
+    picture: Frame
+    pose: Pose
+
+    @classmethod
+    def of(cls, frame: Frame, pose: Pose) -> "Scene":
+        side = SCENE_SPAN * size_of(pose)
+        return cls(crop(frame, Box.around(pose[0], pose[1], side, side), (SCENE_SIDE,) * 2, smooth=False), pose)
+
+    def bystanding(self, frame: Frame, pose: Pose) -> float:
+        """How much better a box matches something that then stood beside the target than it matches the target."""
+        pixel = SCENE_SPAN * size_of(self.pose) / SCENE_SIDE
+        width, height = (np.clip(np.round(pose[2:4] / pixel / 2) + 2, 3, 20) * 2).astype(int).tolist()
+        patch = crop(frame, Box.around(pose[0], pose[1], width * pixel, height * pixel), (width, height))
+        then, now = (cv2.blur(each, (2, 2)) for each in (self.picture, patch))
+        errors = np.sqrt(np.maximum(cv2.matchTemplate(then, now, cv2.TM_SQDIFF), 0) / now.size) + 2
+        (row, column), (across, down) = np.array(errors.shape) // 2, (0.4 * self.pose[2:4] / pixel + 1).astype(int)
+        own = errors[max(row - down, 0) : row + down + 1, max(column - across, 0) : column + across + 1]
+        least = float(own.min())
+        own[:] = np.inf
+        return math.log(least / min(float(errors.min()), 255))
 
 
 @dataclass(frozen=True)
@@ -49,10 +80,14 @@ def scan(frame: Frame, last: Pose, memory: Memory, turn: int, random: np.random.
     object_map, (rows, columns) = memory.palette.object_map(picture), correlations.shape
     inside = cv2.blur(object_map, (max(round(0.6 * width), 1), max(round(0.6 * height), 1)))
     contrasts = (inside - cv2.blur(object_map, (2 * width, 2 * height)))[height // 2 :, width // 2 :]
-    matches = np.asarray(correlations + COLOUR_WEIGHT * contrasts[:rows, :columns], np.float32)
+    matches = np.asarray(correlations + contrasts[:rows, :columns], np.float32)
 
     covered = Box(box.x + (width - 1) / 2 * pixel, box.y + (height - 1) / 2 * pixel, columns * pixel, rows * pixel)
-    left, proposals = matches.copy(), []
+    across, down = (
+        np.square((start + (np.arange(count) + 0.5) * pixel - at) / size_of(last), dtype=np.float32)
+        for start, count, at in zip(covered[:2], (columns, rows), last[:2], strict=True)
+    )
+    left, proposals = matches + NEARNESS / (1 + (across + down[:, None]) / 9), []
     for _ in range(PROPOSALS):
         x, y = cv2.minMaxLoc(left)[3]
         proposals.append((covered.x + (x + 0.5) * pixel, covered.y + (y + 0.5) * pixel, *sides, 0))

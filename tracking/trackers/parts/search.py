@@ -17,28 +17,51 @@ Guide = Literal["motion", "flow", "widened", "map", "redetection"]
 SIGMAS = 2.5
 """The reach, in standard deviations of the Gaussian particles."""
 
-CROWDING = 0.62
-PEAKS, PEAKS_APART = 3, 0.25
-PEAK_RADIUS, FINE_RADIUS = 0.07, 0.035
+CROWDING, PEAKS, PEAKS_APART = 0.62, 3, 0.25
+PEAK_RADIUS, FINE_RADIUS = 0.07, 0.04
 """How far the two refining passes look, in target sizes."""
 
 SOFTNESS = 0.04
 """The refined search's temperature, as a share of the usual score."""
 
-PRIOR_KNEE = 0.7
-"""The distance, in target sizes, at which the motion prior takes half of the most that it can."""
-
 RIVAL_DISTANCE = 0.4
 """In box widths or heights. A nearer particle is the same find, less well placed."""
+
+LEAST_USUAL = 0.02
 
 
 @dataclass(frozen=True)
 class Levels:
-    """How recent frames have scored, in the scorer's units."""
+    """How recent frames have gone. Scores are in the scorer's units."""
 
     usual: float = 1.0
     """How far the target stands above the background."""
+    usual_when_seen: float = 1.0
     background: float = 0.0
+    surprise: float = 0.2
+    """How far from the expected place the target has been found, in target sizes."""
+    frames_seen: int = 0
+
+    @classmethod
+    def starting(cls, first: "Search[Scorer]") -> "Levels":
+        """No later frame matches the model as well as the one that it was trained on."""
+        usual = max(0.6 * first.contrast, LEAST_USUAL)
+        return cls(usual, usual, first.background / first.scorer.unit)
+
+    def after(self, found: "Search[Scorer]", surprise: float, lost: bool) -> "Levels":
+        """While the target is lost the usual score sinks a little, so that a changed target is taken back."""
+        rate = 0.015 if lost else max(0.05, 1 / (2 + self.frames_seen))
+        usual = max(self.usual + rate * (found.contrast - self.usual), 0.7 * self.usual_when_seen * lost, LEAST_USUAL)
+        background = (self.background + found.background / found.scorer.unit) / 2
+        surprise = self.surprise + 0.2 * (min(surprise, 1) - self.surprise)
+        return Levels(
+            usual, self.usual_when_seen if lost else usual, background, surprise, self.frames_seen + (not lost)
+        )
+
+    @property
+    def knee(self) -> float:
+        """The distance, in target sizes, at which the motion prior takes half of the most that it can."""
+        return 0.25 + 5 * self.surprise
 
 
 @dataclass(frozen=True)
@@ -119,22 +142,27 @@ def search(
     radius, usual = reach * size_of(origin), levels.usual * scorer.unit
     prior = settings.motion_model * settings.motion_prior * usual * min(settings.reach / reach, 1) ** 0.4
 
-    def scored(stage: Literal["wide", "peaks"], poses: Poses, temperature: float) -> Particles:
-        return Particles(stage, poses, scorer.score(poses), motion_penalties(poses, origin, prior), temperature)
+    def scored(stage: Literal["wide", "peaks", "fine"], poses: Poses, temperature: float) -> Particles:
+        penalties = motion_penalties(poses, origin, prior * (stage != "fine"), levels.knee)
+        return Particles(stage, poses, scorer.score(poses), penalties, temperature)
 
     if settings.search == "gaussian":
-        scale = settings.scale_step * (not settings.sizing)
-        poses = gaussian(origin, count, radius, scale, settings.rotation_step, random)
-        passes: tuple[Particles, ...] = (scored("wide", poses, scorer.temperature),)
+        poses = gaussian(
+            origin, count, radius, settings.scale_step * (not settings.sizing), settings.rotation_step, random
+        )
+        passes = [scored("wide", poses, scorer.temperature)]
     else:
-        wide = scored("wide", shifted(origin, disc(count, radius, random, CROWDING)), SOFTNESS * usual)
-        tops = wide.poses[peaks(wide.poses, wide.merits, 1 if narrow else PEAKS, PEAKS_APART)]
-        near = scored("peaks", _rosettes(tops, ring(6, PEAK_RADIUS * size_of(origin), random)), wide.temperature)
-        passes = wide, near, _settled(near, scorer, random)
+        size, temperature = size_of(origin), SOFTNESS * usual
+        passes = [scored("wide", shifted(origin, disc(count, radius, random, CROWDING)), temperature)]
+        if not narrow:
+            tops = passes[0].poses[peaks(passes[0].poses, passes[0].merits, PEAKS, PEAKS_APART)]
+            passes.append(scored("peaks", _rosettes(tops, ring(6, PEAK_RADIUS * size, random)), temperature))
+        center = _peak(passes[-1].poses, passes[-1].merits, temperature)
+        passes.append(scored("fine", _rosettes(center[None], ring(6, FINE_RADIUS * size, random)), temperature))
     pose = passes[-1].mean()
     quartile, rival = _rest(passes[0].poses, passes[0].scores, pose)
     background = levels.background * scorer.unit if narrow else quartile
-    return Search(scorer, origin, reach, guide, passes, pose, float(passes[-1].scores.max()), background, rival)
+    return Search(scorer, origin, reach, guide, tuple(passes), pose, float(passes[-1].scores.max()), background, rival)
 
 
 def gaussian(origin: Pose, count: int, radius: float, scale: float, angle: float, random: np.random.Generator) -> Poses:
@@ -154,9 +182,9 @@ def particle_weights(scores: Vector, temperature: float) -> Vector:
 
 
 @compiled
-def motion_penalties(poses: Poses, origin: Pose, most: float) -> Vector:
+def motion_penalties(poses: Poses, origin: Pose, most: float, knee: float) -> Vector:
     distances = np.sqrt((poses[:, 0] - origin[0]) ** 2 + (poses[:, 1] - origin[1]) ** 2)
-    return most * distances / (distances + PRIOR_KNEE * np.sqrt(origin[2] * origin[3]))
+    return most * distances / (distances + knee * np.sqrt(origin[2] * origin[3]))
 
 
 @compiled
@@ -173,13 +201,17 @@ def peaks(poses: Poses, merits: Vector, count: int, apart: float) -> Indices:
     return kept
 
 
-def _settled(near: Particles, scorer: Scorer, random: np.random.Generator) -> Particles:
-    """A last, fine pass around the weighted mean of the best peak."""
-    merits = near.merits
-    start = int(merits.argmax()) // 7 * 7
-    center = particle_weights(merits[start : start + 7], near.temperature) @ near.poses[start : start + 7]
-    poses = _rosettes(center[None], ring(6, FINE_RADIUS * size_of(center), random))
-    return Particles("fine", poses, scorer.score(poses), np.zeros(len(poses)), near.temperature)
+@compiled
+def _peak(poses: Poses, merits: Vector, temperature: float) -> Pose:
+    """The weighted mean of the particles around the best."""
+    weights, best = particle_weights(merits, temperature), poses[merits.argmax()]
+    total, center = 0.0, np.zeros(5)
+    for i in range(len(poses)):
+        if _is_within(poses[i], best, PEAKS_APART):
+            total += weights[i]
+            for axis in range(5):
+                center[axis] += weights[i] * poses[i, axis]
+    return center / total
 
 
 @compiled

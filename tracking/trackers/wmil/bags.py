@@ -13,7 +13,7 @@ STEPS = 20
 SOFTNESS = 0.3
 """H is divided by this share of K inside Eq. 11, which would otherwise saturate in a few steps and leave only ties."""
 
-LIGHTEST = 0.25
+LIGHTEST = 0.4
 
 
 def instance_weights(responses: Floats) -> Floats:

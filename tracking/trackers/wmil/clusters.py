@@ -22,7 +22,6 @@ RETAINED, PERMANENT = 12, 3
 
 SURROUNDINGS = 2.0
 """How many times the box's sides are retained, however wide the search was."""
-BALANCE = 1.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class Clusters:
         counts = total(np.ones(len(members)))
         used = counts > 0
         colour = np.stack([total(channel) for channel in colours.T], axis=1)[used] / counts[used, None]
-        balance = np.float32(BALANCE * inside.sum() / max(outside.sum(), 1))
+        balance = np.float32(inside.sum() / max(outside.sum(), 1))
         return cls(index, centers[used], total(inside)[used], total(outside)[used] * balance, colour.astype(np.uint8))
 
     @property

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from tracking.trackers.parts.compiled import LANES
-from tracking.trackers.parts.planes import CELL, CHANNELS, SHADES, Planes, extent_of
+from tracking.trackers.parts.planes import CELL, CHANNELS, OBJECT, Planes, extent_of
 from tracking.trackers.parts.poses import Floats, Indices, Poses
 from tracking.trackers.parts.region import RESOLUTION, Shape, Stencil
 from tracking.trackers.wmil.parameters import WmilParameters
 
 SPREAD = (0.7548776662, 0.5698402910)
 """The steps of the R2 sequence, which spreads rectangles evenly where independent draws would leave gaps."""
+
+
+HUDDLE = 0.15
+"""How far a feature's further rectangles lie from its first, in box sides."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,13 @@ class HaarPool:
     @classmethod
     def draw(cls, target: Shape, settings: WmilParameters, random: np.random.Generator) -> "HaarPool":
         fine = settings.fine_features
-        lanes = np.array([LANES if fine and settings.superpixels else CHANNELS[SHADES].index("object"), LANES, LANES])
+        lanes = np.array([LANES if fine and settings.superpixels else OBJECT, LANES, LANES])
         order, planes = np.divmod(np.arange(math.ceil(settings.pool_size / lanes.sum()) * len(lanes)), len(lanes))
         fewest, most = (1, 1) if fine else (2, 4)
         spots = (random.random((len(lanes), most, 2))[planes] + order[:, None, None] * SPREAD) % 1
         spots[:, 1:] = spots[:, :1] + random.normal(0, HUDDLE, (len(planes), most - 1, 2))
         extents = np.array([extent_of(plane, target) if fine else (1, 1) for plane in planes])[:, None]
-        points = (spots.clip(0, 1) - 0.5) * (extents - INSET * CELL * RESOLUTION / np.array(target))
+        points = (spots.clip(0, 1) - 0.5) * (extents - CELL * RESOLUTION / 2 / np.array(target))
         used = np.arange(most) < random.integers(fewest, most + 1, (len(planes), 1))
         weights = (1 - random.random((len(planes), most))) * used
         weights /= weights.sum(axis=1, keepdims=True)
@@ -67,6 +71,3 @@ class HaarPool:
         group, (width, height) = self.columns[feature] // LANES, (CELL * RESOLUTION / side for side in self.target)
         terms = zip(self.stencil.points[group].tolist(), self.stencil.weights[group].tolist(), strict=True)
         return [Rectangle(u, v, width, height, weight) for (u, v), weight in terms if weight]
-
-
-HUDDLE, INSET = 0.15, 0.5

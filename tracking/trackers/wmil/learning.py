@@ -3,31 +3,26 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracking.trackers.parts.negatives import hard_negatives
 from tracking.trackers.parts.planes import Planes
 from tracking.trackers.parts.poses import Floats, Pose, Poses, disc, ring, shifted, size_of
 from tracking.trackers.parts.search import Particles
-from tracking.trackers.wmil import weak
 from tracking.trackers.wmil.bags import Selection, instance_weights, select, softening
 from tracking.trackers.wmil.haar import HaarPool
 from tracking.trackers.wmil.model import ConfidenceMap, Strong
 from tracking.trackers.wmil.parameters import WmilParameters
-from tracking.trackers.wmil.weak import Gaussians, log_ratios, weak_table
+from tracking.trackers.wmil.weak import LIMIT, Gaussians, log_ratios, weak_table
 
-ALPHA = 0.11
+ALPHA = 5 / 45
 """α, in target sizes. It is the paper's 5 pixels for a target of 45, such as Woman's."""
-OUTER = 2.0
 
 PAPER_BAGS = (30, 30)
 TIGHT_RADIUS, FAR_RING, TIGHT_BAGS, HARD_NEGATIVES = 0.04, (0.25, 0.7), (7, 12), 8
 """With hard negatives: the positives' radius and the negatives' ring in target sizes, and the three counts."""
 
 MIRRORED_SHARE = 0.2
-NEGATIVE_HASTE = 2.0
-WARM = 5
-WM = 1.0
-ABS = 0
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ class Bags:
     selection: Selection
 
     @property
-    def positive(self) -> np.ndarray:
+    def positive(self) -> NDArray[np.bool_]:
         return np.arange(len(self.poses)) < len(self.weights)
 
     @property
@@ -66,10 +61,10 @@ def draw_bags(
     pose: Pose, wide: Particles | None, settings: WmilParameters, random: np.random.Generator
 ) -> tuple[Poses, Poses]:
     """Positives within α of the result, and negatives from α to 2α. Hard negatives come with a wider gap."""
-    (positives, negatives), radius, (inner, outer) = PAPER_BAGS, ALPHA, (ALPHA, OUTER * ALPHA)
+    (positives, negatives), radius, (inner, outer) = PAPER_BAGS, ALPHA, (ALPHA, 2 * ALPHA)
     if settings.hard_negatives:
         (positives, negatives), radius, (inner, outer) = TIGHT_BAGS, TIGHT_RADIUS, FAR_RING
-    size = size_of(pose) if settings.hard_negatives or not ABS else 45
+    size = size_of(pose)
     distances = size * (inner + (outer - inner) / (negatives - 1) * random.permutation(negatives))
     around = shifted(pose, ring(negatives, 1.0, random) * distances[:, None])
     if settings.hard_negatives and wide:
@@ -92,26 +87,24 @@ def learn_bags(
     weights = instance_weights(responses * settings.instance_weights)
 
     values = pool.values(planes, poses)
-    weights0, weights = weights, (weights * WM + (1 - WM) / count).astype(np.float32)
     target, shares, even = values[:count], weights, np.full(len(negatives), 1 / len(negatives), np.float32)
     if settings.mirrored:
         target = np.vstack([target, pool.values(planes, positives[:1], mirrored=True)])
         shares = np.append(weights * np.float32(1 - MIRRORED_SHARE), np.float32(MIRRORED_SHARE))
     if before:
-        gamma = settings.retention
-        if settings.hard_negatives:
-            gamma = min(gamma, 1 - 1 / (before.frames + WARM)) if gamma < 1 else gamma
+        gamma = negative_gamma = settings.retention
+        if settings.anchor:
+            # What the anchor holds, the means need not: they start quickly, and the negatives go on so.
+            gamma = min(gamma, 1 - 1 / (before.frames + 5)) if gamma < 1 else 1
+            negative_gamma = gamma**2
         positive = before.positive.updated(target, shares, gamma)
-        negative = before.negative.updated(
-            values[count:], even, gamma ** (NEGATIVE_HASTE if settings.hard_negatives else 1)
-        )
+        negative = before.negative.updated(values[count:], even, negative_gamma)
     else:
         positive, negative = Gaussians.of(target, shares), Gaussians.of(values[count:], even)
     first, frames = (before.first_means, before.frames + 1) if before else (positive.mean, 1)
 
     table = weak_table(Gaussians(positive.mean + settings.anchor * (first - positive.mean), positive.sigma), negative)
-    outputs = log_ratios(values, table, weak.LIMIT)
-    weights = weights0
+    outputs = log_ratios(values, table, LIMIT)
     selection = select(outputs, weights, settings.selected)
     strong = Strong(positive, negative, first, frames, table, selection.picks)
     return strong, Bags(poses, responses, weights, outputs, selection)

@@ -10,12 +10,11 @@ from tracking.trackers.parts.model import Model, Scorer
 from tracking.trackers.parts.planes import Planes
 from tracking.trackers.parts.poses import Floats, Indices, Pose, Poses
 from tracking.trackers.parts.region import Region, Shape, integral
-from tracking.trackers.wmil import weak
 from tracking.trackers.wmil.clusters import Clusters, RetainedFrame, nearest_center, superpixel_confidence
 from tracking.trackers.wmil.haar import HaarPool
 from tracking.trackers.wmil.parameters import WmilParameters
 from tracking.trackers.wmil.superpixels import Superpixels, segment
-from tracking.trackers.wmil.weak import Gaussians, log_ratios
+from tracking.trackers.wmil.weak import LIMIT, Gaussians, log_ratios
 
 MAP_TERM = "superpixel map"
 
@@ -115,7 +114,7 @@ class WmilScorer(Scorer):
     def weak_outputs(self, poses: Poses) -> Floats:
         """h_k(x) for each selected weak classifier: (N, K)."""
         readings = self.planes.read(self.model.pool.stencil, poses)
-        return log_ratios(readings.take(self._columns, axis=1), self._table, weak.LIMIT)
+        return log_ratios(readings.take(self._columns, axis=1), self._table, LIMIT)
 
     def terms(self, poses: Poses) -> Floats:
         settings, terms = self.model.settings, np.zeros((len(poses), len(self._columns) + 1), np.float32)

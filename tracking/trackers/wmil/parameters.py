@@ -19,7 +19,7 @@ class WmilParameters(PartParameters):
     )
     anchor: float = parameter(
         0.25, low=0.0, high=1.0, group="Learning", advanced=True,
-        help="Share of the first frame that always stays in the positive means.",
+        help="Share of the first frame that always stays in the positive means. The rest then adapts faster at first.",
     )
     pool_size: int = parameter(
         960, low=24, high=4000, unit="features", symbol="M", group="Features", advanced=True, fixed=True,
@@ -38,7 +38,7 @@ class WmilParameters(PartParameters):
         help="The superpixel appearance model. Without it there is no confidence map, and the tracker is plain MIL.",
     )
     map_weight: float = parameter(
-        0.3, low=0.0, high=3.0, group="Superpixels", advanced=True, part="superpixels",
+        0.7, low=0.0, high=3.0, group="Superpixels", advanced=True, part="superpixels",
         help="Weight in a particle's score of the superpixel confidence within it. The paper has none.",
     )
     classifier_weight: float = parameter(

@@ -12,7 +12,9 @@ SIGMA_FLOOR = 0.08
 
 LIMIT = 2.5
 """The largest vote of one weak classifier, which lets part of the target be hidden."""
+
 SHARING = 0.5
+"""How far a feature's two σ are drawn together, so that one narrow Gaussian does not decide alone."""
 
 
 @dataclass(frozen=True)
