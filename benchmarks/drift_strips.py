@@ -47,7 +47,8 @@ def _tile(run: Run, frame: int, window: Box) -> Frame:
     for box, color in ((truth, style.TRUTH), (Box(*run.boxes[frame]), style.OBJECT)):
         if np.isfinite(box).all():
             corners = (np.array([box[:2], np.add(box[:2], box[2:])]) - window[:2]) * SIDE / window.w
-            cv2.rectangle(tile, *corners.round().astype(int).tolist(), style.rgb(color))
+            low, high = corners.round().astype(int).tolist()
+            cv2.rectangle(tile, low, high, style.rgb(color))
     note += " LOST" * (run.statuses[frame] == "lost") + " absent" * bool(np.isnan(truth.x))
     for thickness, ink in ((3, 0), (1, 255)):
         cv2.putText(tile, f"{frame}{note}", (3, 13), 0, 0.42, (ink,) * 3, thickness)

@@ -79,7 +79,7 @@ def test_forks_start_on_the_frame_on_screen_are_never_doubled_and_are_all_named(
     says(app, "Fork: new box from frame 40; new box from frame 15")
 
     says(app.open("drift", **CALM, view="fork", how="freeze"), "Fork this run")
-    app.player.evaluate("(node) => node.player.play()")
+    app.player.get_by_role("button", name="Play").first.click()
     app.wait_past_frame(3)
     button = app.page.locator(".st-key-fork button")
     button.hover()

@@ -58,8 +58,10 @@ def _with_blame(run: Run, updates: list[Update]) -> list[Update]:
     for evidence in (episode.evidence for episode in find_episodes(run)):
         frame, margins, duel = evidence.update, evidence.margins, evidence.duel
         if frame in by_frame and margins and duel:
-            tested = {"margin_before": margins[frame - 1], "margin_after": margins[frame]}
-            by_frame[frame] = replace(by_frame[frame], tested_on=duel.frame, blamed=True, **tested)
+            before, after = margins[frame - 1], margins[frame]
+            by_frame[frame] = replace(
+                by_frame[frame], tested_on=duel.frame, margin_before=before, margin_after=after, blamed=True
+            )
     return list(by_frame.values())
 
 

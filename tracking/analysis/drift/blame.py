@@ -51,7 +51,7 @@ class Hindsight:
             learned[tracker.index] = learned_by(tracker)
         before, update = self._crossing()
         examples = learned[update]
-        return examples and Blame(update, examples, self.margins[before], self.margins[update])
+        return Blame(update, examples, self.margins[before], self.margins[update]) if examples else None
 
     def _score(self, tracker: Tracker[Any]) -> float:
         if tracker.index not in self.margins:

@@ -38,7 +38,7 @@ def diagnose(run: Run, span: Span) -> Episode:
     except InputError as error:
         trouble = f"This rests on the boxes alone. {error}"
     finding, alternative = _weigh(paths, models, hidden)
-    sequel = models.learned_cover() if models and hidden and hidden.clear else None
+    sequel = models.learned_cover(hidden) if models and hidden and hidden.clear else None
     if paths.unlabelled >= STEADY and not paths.absence():
         gap = f"The {counted(paths.unlabelled, 'frame')} before it have no true box, so the cause may lie there."
         finding = replace(finding, sentence=f"{finding.sentence} {gap}", clear=False)

@@ -10,7 +10,7 @@ from tracking.analysis.drift.blame import Blame, Hindsight
 from tracking.analysis.drift.episode import Cause, Duel, Finding
 from tracking.analysis.drift.paths import Paths, alignment
 from tracking.analysis.drift.scoring import Yardstick, can_replay, why_unscored
-from tracking.analysis.drift.spans import GONE, GOOD, OFF, RECENT, STEADY
+from tracking.analysis.drift.spans import GONE, GOOD, OFF, RECENT, STEADY, absences
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box, centers
 from tracking.trackers.protocol import Status
@@ -99,9 +99,11 @@ class Models:
         )
         return Finding(Cause.BAD_UPDATE, sentence, blame.update)
 
-    def learned_cover(self) -> Finding | None:
-        """While the target is covered, even the true box teaches the wrong thing."""
+    def learned_cover(self, hidden: Finding) -> Finding | None:
+        """While the target is covered, even the true box teaches the wrong thing. A later update learned no cover."""
         if not self.blame or self.blame.update < self.paths.span.start - STEADY:
+            return None
+        if self.blame.update > hidden.frame + 2 * STEADY and not absences(self.run)[self.blame.update]:
             return None
         sentence = (
             f"From the update on {self.paths.named(self.blame.update)} on, the model learned what covered it, "

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.analysis.drift.spans import true_boxes
+from tracking.analysis.drift.spans import STEADY, true_boxes
 from tracking.analysis.metrics import visible
 from tracking.geometry import Box, crop
 from tracking.runs import Run
@@ -53,7 +53,7 @@ def deepest_cover(run: Run, first: int, last: int) -> Cover | None:
     peak = asked[shares[asked].argmax()]
     plain = np.flatnonzero(shares <= max(shares[peak], 0) / 4)
     before, after = max(plain[plain < peak], default=0), min(plain[plain > peak], default=len(frames) - 1)
-    return Cover(*frames[[before, peak, after]].tolist(), float(shares[peak]))
+    return Cover(int(frames[max(before - STEADY, 0)]), int(frames[peak]), int(frames[after]), float(shares[peak]))
 
 
 def _intrusions(run: Run, frames: list[int]) -> NDArray[np.float64]:
@@ -67,7 +67,7 @@ def _intrusions(run: Run, frames: list[int]) -> NDArray[np.float64]:
         box = Box(*true_boxes(run)[frame])
         view = crop(run.sequence[frame], Box.around(*box.center, 2 * box.w, 2 * box.h), (SIDE, SIDE))
         greys[frame] = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)
-        colors[frame] = cv2.cvtColor(view, cv2.COLOR_RGB2LAB) * np.array([0.5, 1, 1], np.float32)
+        colors[frame] = np.asarray(cv2.cvtColor(view, cv2.COLOR_RGB2LAB) * np.array([0.5, 1, 1]), np.float32)
         if frame - 1 in greys:
             backwards[frame] = flow.calc(greys[frame], greys[frame - 1], None)  # type: ignore[call-overload]
     return np.array([np.average(_came_in(frame, colors, backwards), weights=_WEIGHTS) for frame in frames])
@@ -89,4 +89,5 @@ def _came_in(frame: int, colors: dict[int, Image], backwards: dict[int, Image]) 
 
 
 def _at(image: Image, points: Image) -> Image:
-    return cv2.remap(image, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    across, down = points.transpose(2, 0, 1)
+    return np.asarray(cv2.remap(image, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.float32)

@@ -7,7 +7,8 @@ from tracking.runs import Run
 
 
 def episode_marks(run: Run) -> list[Mark]:
-    return [Mark(span.start, span.end, "suspected drift" if span.suspected else "drift") for span in find_spans(run)]
+    looks = {False: ("drift", style.FAILURE), True: ("suspected drift", style.NEUTRAL)}
+    return [Mark(span.start, span.end, *looks[span.suspected]) for span in find_spans(run)]
 
 
 def divergence_marks(fork: Run, parent: Run) -> list[Mark]:

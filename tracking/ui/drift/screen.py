@@ -24,7 +24,7 @@ class Screen:
     """The player edits the target's path."""
 
 
-def show_view(name: str, frame: int | None = None, **options: object) -> None:
+def show_view(name: str, frame: int | None = None, **options: Any) -> None:
     state.show(state.view(), frame, view=name, **options)
 
 

@@ -39,7 +39,7 @@ def workbench(run: Run) -> None:
     with left, st.container(key="screen", gap="xsmall"):
         run_bar()
         if screen.correcting:
-            correcting_player(run, **screen.options)
+            correcting_player(run, events=False, **screen.options)
         else:
             player(screen.runs, events=name == "updates", **screen.options)
         if screen.below:
