@@ -13,7 +13,7 @@ from tracking.trackers.parts.poses import Floats, Pose, Poses
 from tracking.trackers.parts.region import Region, Shape, Stencil
 
 CELLS = 7
-VIEWS = 10
+VIEWS = 8
 PICTURE_SIDE, PICTURE_SPAN = 24, 1.25
 NOVEL_BELOW = 0.8
 """A view is remembered if it is less like every remembered one than this."""

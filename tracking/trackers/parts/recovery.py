@@ -53,7 +53,7 @@ def locate(frame: Frame, model: Model[S], track: Track, random: np.random.Genera
     if min(distance(carried, origin), distance(carried, found.pose)) < SAME_PLACE:
         return Location((near,), near, thumbnail, camera)
     other = track.checked(search(frame, model, carried, 0.6 * settings.reach, levels, random, "flow"))
-    better = other.signals.strength > near.signals.strength + FLOW_MARGIN
+    better = other.signals.strength > max(near.signals.strength + FLOW_MARGIN, settings.lost_below)
     return Location((near, other), other if better else near, thumbnail, camera)
 
 

@@ -93,7 +93,7 @@ class Track:
         lost = held or (signals.presence < settings.lost_below and not relocated)
         broken = lost or (bool(relocated or self.history.broken) and signals.evidence < VERIFIED_ABOVE)
         history = (History.starting(signals) if relocated else self.history).after(signals, broken)
-        confidence, trusted = history.confidence, not (held or location.faint)
+        confidence, trusted = min(history.confidence, 0.5 if lost else 1), not (held or location.faint)
         sure, missing = confidence >= SURE_ABOVE and not broken, lost or relocated or self.missing
         status = Status.LOST if lost else Status.UNCERTAIN
         if sure:
