@@ -32,7 +32,7 @@ def weight_rule(particles: Particles, symbol: str) -> str:
 
 def particles_panel(paper: Paper, focus: Focus) -> Panel:
     internals = searched(focus)
-    passes = {each.stage: each for each in internals.search.passes}
+    passes: dict[str, Particles] = {each.stage: each for each in internals.search.passes}
     options = {stage: _PASSES[stage] if len(passes) > 1 else "One pass" for stage in passes}
     particles, symbol = passes[focus.chosen(options)], paper.symbol(internals)
     swarm = swarm_of(particles)

@@ -39,7 +39,7 @@ def superpixel_terms(scorer: WmilScorer, mapped: ConfidenceMap, pose: Pose) -> F
     columns, rows = np.clip(places.astype(int), 0, np.array(labels.shape[::-1]) - 1).transpose(2, 0, 1)
     votes = terms[:-1, None] * pool.stencil.weights[groups]
     from_map = mapped.response_parts(pose) * scorer.model.settings.map_weight * scorer.unit if terms[-1] else 0
-    return np.bincount(labels[rows, columns].ravel(), votes.ravel(), len(mapped.members)) + from_map
+    return np.bincount(labels[rows, columns].ravel(), votes.ravel(), len(mapped.members)).astype(float) + from_map
 
 
 def _by_classifier(board: Board, boxes: Sequence[Contender], terms: Floats) -> None:

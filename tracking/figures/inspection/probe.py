@@ -14,7 +14,7 @@ from tracking.figures.inspection.board import HEIGHT, Board, aspect_of, grown, k
 from tracking.figures.inspection.maps import Places
 from tracking.figures.inspection.panel import START_NOTE, Focus, Panel, signed, truth_at
 from tracking.figures.inspection.timelines import equations
-from tracking.figures.shapes import Heatmap, Rect, Shape
+from tracking.figures.shapes import Heatmap, Json, Rect, Shape
 from tracking.geometry import Box, Boxes, centers, crop, overlap
 from tracking.runs import Run
 
@@ -96,10 +96,11 @@ def map_figure(focus: Focus, shown: Heatmap) -> go.Figure:
 
 def score_map_panel(focus: Focus) -> Panel:
     shown = score_grid(focus)[1]
+    scores = np.asarray(shown.values)
     return Panel(
         "Each point stands for a box centred there, scored by the model from before this frame: one sharp peak is a "
         "sure tracker, and a second one is a rival.",
-        equations({"best on the map": np.nanmax(shown.values), "median": np.nanmedian(shown.values)}),
+        equations({"best on the map": np.nanmax(scores), "median": float(np.nanmedian(scores))}),
         map_figure(focus, shown),
         map=shown,
     )
@@ -193,7 +194,7 @@ def probe_panel(focus: Focus) -> Panel:
             )
         )
         line = {"x": shares, "y": along, "mode": "lines", "line": {"color": style.ACCENT, "width": 3}, "hoverinfo": "y"}
-        ends = {"x": (0, 1), "y": [each.score for each in boxes[:2]], "mode": "markers", "hoverinfo": "y"}
+        ends: Json = {"x": (0, 1), "y": [each.score for each in boxes[:2]], "mode": "markers", "hoverinfo": "y"}
         ends["marker"] = {"color": [each.color for each in boxes[:2]], "size": 14}
         title = f"<b>The score on the way from the result to the {boxes[1].name.lower()}</b>"
         ticks = {"tickvals": (0, 1), "ticktext": [each.name for each in boxes[:2]]}

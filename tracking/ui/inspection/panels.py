@@ -109,7 +109,7 @@ def pick(
         st.menu_button(current, list(names), key=key, on_click=picked)
 
 
-def show_cards(cards: Sequence[Card], focus: Focus, open_view: Callable[[Card], object] | None = None) -> None:
+def show_cards(cards: Sequence[Card], focus: Focus, open_view: Callable[[Card], None] | None = None) -> None:
     with st.container(key="diagram"):
         for number, card in enumerate(cards, 1):
             source = f" :gray[{plain(card.source)}]" * bool(card.source)

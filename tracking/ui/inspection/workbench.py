@@ -79,7 +79,7 @@ def _credits(run: Run) -> list[str]:
 
 
 def _link(**values: str) -> None:
-    state.show(state.view(), **values)
+    state.update(options={**state.view().options, **values})
     st.rerun()  # The whole page, which keeps the address up to date.
 
 
