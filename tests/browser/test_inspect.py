@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 from functools import partial
 from pathlib import Path
@@ -62,8 +63,12 @@ def expect_view(app, run, view, frame, action):
     app.page.wait_for_function(
         f"(text) => ({answered(frame)}) && {charts} && ({EQUATION} ?? '').includes(text)", arg=panel.equation
     )
+    table = panel.figure and json.dumps(panel.figure.layout.meta["table"])
+    app.page.wait_for_function(
+        f"(table) => JSON.stringify({DATA} ?? null) === JSON.stringify(JSON.parse(table))", arg=table or "null"
+    )
+    app.page.wait_for_function(answered(frame))
     app.check()
-    assert app.page.evaluate(DATA) == (panel.figure and panel.figure.layout.meta["table"])
     return [
         (view.title, frame, fault)
         for fault in app.page.evaluate(LABELS, 13) + ["too low"] * (app.page.evaluate(LOWEST) > 0)
@@ -101,7 +106,7 @@ def test_every_view_on_a_tracked_frame_and_while_lost(inspect, tracker, preset, 
         )
         if clip == "unknown":
             assert not re.search("Truth|overlap|true centre", app.page.locator(".st-key-view").text_content())
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 @pytest.mark.parametrize("tracker", ["mkb", "wmil"])

@@ -55,7 +55,7 @@ def test_a_clicker_steps_through_screens_that_fit_the_projector_with_every_label
         faults += [(place, "too low")] * (app.page.evaluate(LOWEST) > 0)
         if screen.play and screen.layers:
             assert app.wait_for_video().player.evaluate(LOOP) == []
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_the_clicker_never_comes_to_a_place_where_it_does_nothing(app):

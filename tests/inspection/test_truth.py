@@ -55,7 +55,9 @@ def test_the_probes_parts_sum_to_the_score_that_the_tracker_gave_that_box(run):
 def test_the_best_score_shown_is_the_papers_own_quantity(mkb):
     internals, equation = mkb.inspect(FRAME), panel(mkb, "stages", FRAME, "score").equation
     responses = internals.search.scorer.respond(internals.search.passes[0].poses)
-    affinities = 1 - np.exp(-abs(responses.to_positive - responses.to_negative))
+    affinities = 1 - (1 - internals.model.settings.lac_floor) * np.exp(
+        -abs(responses.to_positive - responses.to_negative)
+    )
     assert rf"\max_i F(x_i) = {(internals.model.betas @ (affinities * responses.outputs)).max():+.2f}" in equation
 
 

@@ -42,12 +42,13 @@ def boosting_round(run: Run, frame: int, number: int = 1) -> go.Figure:
     check_choice("round", number, range(1, len(boosting.picks) + 1))
     errors, pick, weights = (each[number - 1] for each in (boosting.errors, boosting.picks, boosting.sample_weights))
 
-    labels, widest = [f"{error:.3f}" for error in errors], max(float(errors.max()), 0.01)
+    taken, widest = np.isin(np.arange(len(errors)), boosting.picks[: number - 1]), max(float(errors.max()), 0.01)
+    labels = [f"{error:.3f}" + ", taken" * bool(gone) for error, gone in zip(errors, taken, strict=True)]
     labels[pick] = f"<b>{labels[pick]} ◀</b>"
-    x = {"range": (0, 1.5 * widest), "visible": False}
-    bars = _bars(errors, labels, widest, marker={"color": SVM_COLORS})
+    x = {"range": (0, 1.7 * widest), "visible": False}
+    bars = _bars(errors, labels, widest, marker={"color": SVM_COLORS, "opacity": np.where(taken, 0.25, 1)})
     board.plot((0, 0, 350, 330), f"<b>Error ε in round {number}</b>, and its pick", *bars, x=x, y=_SVM_AXIS, left=104)
-    _rounds(board, boosting, number)
+    _betas(board, boosting, number)
 
     trials, heaviest = boosting.trials, np.argsort(-weights, kind="stable")[:HEAVIEST]
     tiles = [
@@ -66,54 +67,29 @@ def boosting_round(run: Run, frame: int, number: int = 1) -> go.Figure:
     boxes = map("{:+.0f} from frame {}".format, trials.labels, start + trials.frames)
     return board.figure(
         {
-            "quantity": ["error"] * 12 + ["beta"] * 12 + ["round's beta"] + ["sample weight"] * len(weights),
-            "of": [*SVM_NAMES, *SVM_NAMES, SVM_NAMES[pick], *boxes],
-            "value": [*errors, *boosting.betas, boosting.round_betas[number - 1], *weights],
+            "quantity": ["error"] * 12 + ["beta"] * 12 + ["sample weight"] * len(weights),
+            "of": [*SVM_NAMES, *SVM_NAMES, *boxes],
+            "value": [*errors, *boosting.betas, *weights],
         }
     )
 
 
-def _rounds(board: Board, boosting: Boosting, number: int) -> None:
-    """Each SVM's β, in one piece for each round that picked it."""
-    picks, betas, widest = boosting.picks, boosting.round_betas, float(boosting.betas.max())
-    rounds = np.arange(1, len(picks) + 1)
-    pieces = {
-        "type": "bar",
-        "orientation": "h",
-        "x": betas,
-        "y": np.take(SVM_TITLES, picks),
-        "offset": -0.4,
-        "width": 0.8,
-    }
-    pieces["base"] = [betas[:at][picks[:at] == pick].sum() for at, pick in enumerate(picks)]
-    pieces["marker"] = {
-        "color": np.take(SVM_COLORS, picks),
-        "opacity": np.where(rounds == number, 1, 0.4),
-        "line": {"width": 1.5, "color": "#FFFFFF"},
-    }
-    pieces |= {
-        "customdata": rounds.astype(str),
-        "hovertext": [f"round {at}: {beta:.2f}" for at, beta in enumerate(betas, 1)],
-        "hoverinfo": "text",
-    }
-    totals = _bars(boosting.betas, [f"{beta:.2f}" if beta else "0" for beta in boosting.betas], widest)[1]
-    y = _SVM_AXIS | {"showticklabels": False, "categoryorder": "array", "categoryarray": SVM_TITLES}
-    board.plot(
-        (360, 0, 280, 330),
-        "<b>β</b>, summed over the rounds",
-        pieces,
-        totals,
-        x={"range": (0, 1.3 * widest), "visible": False},
-        y=y,
-        left=2,
-    )
+def _betas(board: Board, boosting: Boosting, number: int) -> None:
+    rounds = dict(zip(boosting.picks.tolist(), range(1, len(boosting.picks) + 1), strict=True))
+    labels = [f"{beta:.2f}, round {rounds[svm]}" if svm in rounds else "0" for svm, beta in enumerate(boosting.betas)]
+    marker = {"color": SVM_COLORS, "opacity": [1 if rounds.get(svm) == number else 0.4 for svm in range(12)]}
+    widest, choices = float(boosting.betas.max()), [str(rounds.get(svm, "")) for svm in range(12)]
+    bars = _bars(boosting.betas, labels, widest, marker=marker, customdata=choices, hoverinfo="none")
+    x, y = {"range": (0, 1.8 * widest), "visible": False}, _SVM_AXIS | {"showticklabels": False}
+    board.plot((360, 0, 280, 330), "<b>β</b>, and the round that gave it", *bars, x=x, y=y, left=2)
 
 
 def boosting_panel(focus: Focus) -> Panel:
     model = focus.of(MkbInternals).model
     boosting, stops = model.boosting, names.new_models(focus.run)
     reading = (
-        "Each round picks the SVM with the least weighted error, on boxes that it was not trained on, and makes the "
+        "Each round takes the remaining SVM with the least weighted error, on boxes that it was not "
+        "trained on, and makes the "
         "ones that it got wrong heavier for the next round."
     )
     if not (model.settings.boosting and len(boosting.picks)):
@@ -126,9 +102,8 @@ def boosting_panel(focus: Focus) -> Panel:
     counted = rf" \text{{, counted as }} {ERROR_FLOOR:g}" * bool(error < ERROR_FLOOR)
     return Panel(
         reading,
-        rf"\varepsilon = {error:.3f}{counted}: \; \text{{{SVM_TITLES[pick]} gains }} \tfrac12 \ln "
-        rf"\tfrac{{1 - \varepsilon}}{{\varepsilon}} = "
-        rf"{boosting.round_betas[number - 1]:.2f} \text{{ of its }} \beta = {boosting.betas[pick]:.2f}",
+        rf"\varepsilon = {error:.3f}{counted}, \quad \beta_\text{{{SVM_TITLES[pick]}}} = "
+        rf"\tfrac12 \ln \tfrac{{1 - \varepsilon}}{{\varepsilon}} = {boosting.betas[pick]:.2f}",
         boosting_round(focus.run, focus.frame, number),
         note=PAPER.update_note(focus),
         options=options,

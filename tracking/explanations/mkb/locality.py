@@ -161,7 +161,7 @@ def every_panel(focus: Focus) -> Panel:
         _READING,
         _sums(focus.of(MkbInternals)),
         lac_by_svm(focus.run, focus.frame),
-        note=PAPER.update_note(focus),
+        note=PAPER.update_note(focus) + names.lac_note(focus),
         stops=names.new_models(focus.run),
     )
 
@@ -182,7 +182,7 @@ def locality_panel(focus: Focus) -> Panel:
         equation,
         _maps_figure(focus.run, internals, locality, svm),
         map=locality.grid.heatmap(values, title if svm is None else f"{title} of {SVM_TITLES[svm]}", bar),
-        note=names.svm_note(focus, svm) + " LAC is off in this run." * (not model.settings.lac),
+        note=names.svm_note(focus, svm) + names.lac_note(focus),
         options=names.svm_options(model, "All SVMs"),
         stops=names.new_models(focus.run),
     )

@@ -61,6 +61,13 @@ def svm_note(focus: Focus, svm: int | None) -> str:
     return PAPER.update_note(focus) + " **It did not select this SVM.**" * dropped
 
 
+def lac_note(focus: Focus) -> str:
+    settings = focus.of(MkbInternals).model.settings
+    if not settings.lac:
+        return " LAC is off in this run."
+    return f" A is Eq. 9, raised to start at {settings.lac_floor:g}." * bool(settings.lac_floor)
+
+
 def new_models(run: Run) -> list[int]:
     """The first frame that each update's model scored."""
     after = (frame + (not run.recipe.box_at(frame)) for frame in frames_with(run, Event.UPDATE))

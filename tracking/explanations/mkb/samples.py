@@ -169,7 +169,7 @@ def space_panel(focus: Focus) -> Panel:
         rf"|x - \mu^+| = {responses.to_positive[svm, 0]:.2f}, \quad |x - \mu^-| = "
         rf"{responses.to_negative[svm, 0]:.2f}, \quad A(\text{{find}}) = {responses.affinities[svm, 0]:.2f}",
         sample_projection(focus.run, focus.frame, SVM_NAMES[svm]),
-        note=names.svm_note(focus, chosen),
+        note=names.svm_note(focus, chosen) + names.lac_note(focus),
         options=names.svm_options(internals.model, "The heaviest SVM"),
         stops=names.new_models(focus.run),
     )

@@ -58,7 +58,7 @@ def svm_grid(run: Run, frame: int) -> go.Figure:
     focus = Focus(run, frame)
     betas, earlier = focus.of(MkbInternals).model.betas, PAPER.earlier(focus)
     changes = betas - earlier.betas if earlier else np.full(len(betas), np.nan)
-    board, shape = Board(110), (len(FEATURES), len(KERNEL_TITLES))
+    board, shape = Board(118), (len(FEATURES), len(KERNEL_TITLES))
     shares = betas.reshape(shape).sum(axis=1) / betas.sum()
     rows = [f"{title} <b>{share:.0%}</b>" for title, share in zip(FEATURE_TITLES.values(), shares, strict=True)]
     texts = [
@@ -73,8 +73,8 @@ def svm_grid(run: Run, frame: int) -> go.Figure:
     cells |= {"x": ("linear", "polynomial", "RBF", "sigmoid"), "y": rows, "xgap": 3, "ygap": 3, "hoverinfo": "none"}
     cells["customdata"] = np.reshape(SVM_NAMES, shape)
     x, y = {"side": "top", "showgrid": False, "visible": True}, {"autorange": "reversed", "showgrid": False}
-    board.plot((0, 20, 640, 110), "", cells, x=x, y=y, left=LABEL_WIDTH)
-    board.paper.write(1, 10, "<b>β</b> (its change)" if earlier else "<b>β</b>")
+    board.plot((0, 28, 640, 110), "", cells, x=x, y=y, left=LABEL_WIDTH)
+    board.paper.write(1, 14, "<b>β</b> (its change)" if earlier else "<b>β</b>")
     return board.figure({"svm": SVM_NAMES, "beta": betas, "change": changes})
 
 
@@ -111,7 +111,7 @@ def feature_shares(run: Run) -> go.Figure:
         periods(word, hidden, style.NEUTRAL, 1),
         *lines,
         *overlap_curves(run),
-        height=170,
+        height=162,
         left=LABEL_WIDTH,
         data={**shares, "overlap": run.overlaps, word: hidden},
         yaxis={"range": (0, 1), "title": "Share of β", "tickvals": (0, 0.5, 1)},

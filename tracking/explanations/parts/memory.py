@@ -19,12 +19,10 @@ FIGURE_HEIGHT = 330
 _SIGNALS = {
     "strength": "score against the usual",
     "lead": "lead over the best rival",
-    "likeness": "like a remembered view",
-    "first_likeness": "like the first view",
+    "colour_contrast": "its colours stand out",
+    "likeness": "like the first view",
     "colours": "like the remembered colours",
-    "first_colours": "like the first colours",
-    "colour_contrast": "those colours stand out",
-    "distinction": "and little else has them",
+    "distinction": "few others have them",
 }
 
 

@@ -19,6 +19,13 @@ from tracking.trackers.protocol import Event
 
 FIGURE_HEIGHT = 326
 MOST_CHECKS = 4
+_MEANINGS = {
+    "presence": "presence: score and colours",
+    "strength": "score against the usual",
+    "evidence": "evidence from the memory",
+    "bystander": "likeness to a bystander",
+    "jump": "jump, in pixels",
+}
 _TESTS = {"drift": "Has it drifted?", "found": "Is this the target again?"}
 
 
@@ -71,7 +78,9 @@ def _gauge(board: Board, box: Box, check: Check, color: str) -> None:
     yes = Box(start, box.y, stop - start, box.h)
     board.paper.draw([Rect(box, style.NEUTRAL, fill=0.2, width=0), Rect(yes, color, fill=0.55, width=0)])
     board.paper.path([(value, box.y - 4), (value, box.y + box.h + 4)], style.ACCENT, 5)
-    board.paper.write(box.x, box.y - 13, f"{check.name} <b>{check.value:.2f}</b>".replace("-", "−"))
+    board.paper.write(
+        box.x, box.y - 13, f"{_MEANINGS.get(check.name, check.name)} <b>{check.value:.2f}</b>".replace("-", "−")
+    )
     board.paper.write(
         threshold, box.y + box.h + 12, f"yes {'under' if check.below else 'over'} {check.threshold:.2g}", "center"
     )

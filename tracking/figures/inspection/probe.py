@@ -43,7 +43,7 @@ class Contender:
 
 
 def can_score(run: Run) -> bool:
-    return run.recipe.entry.inspectable and run.recipe.entry.load().scores()
+    return not (run.recipe.imported or run.record.costly) and run.recipe.entry.load().scores()
 
 
 def scorer(focus: Focus) -> Scorer:
