@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Iterator
 from functools import partial
 
+from playwright.sync_api import Browser
+
 import tracking
 from benchmarks.browser_driver import App, chromium, serve
 from benchmarks.common import Context, Figure, seconds
@@ -13,6 +15,24 @@ from tracking.figures.inspection.layers import layer_titles, prepare_layer
 from tracking.storage import home
 
 TARGET_MS = 250
+
+_SLOW = """
+import time, tracking
+
+class Slow(tracking.Tracker):
+    checkpoints = False
+
+    def start(self, frame, box, random):
+        self.box = box
+        return tracking.Step(box)
+
+    def advance(self, frame, random):
+        time.sleep(1)
+        self.show("response", random.random((64, 64)), box=self.box)
+        return tracking.Step(self.box)
+
+tracking.register("slow", Slow)
+"""
 
 _PLAY = """(node, last) => new Promise((resolve) => {
     const layered = new Set();
@@ -52,6 +72,19 @@ def measure(context: Context) -> Iterator[Figure]:
                     if path == short:
                         yield from _layers(app, run, subject)
                 app.close()
+        yield from _slow_tracker(browser)
+
+
+def _slow_tracker(browser: Browser) -> Iterator[Figure]:
+    (plug_in := home() / "slow.py").write_text(_SLOW)
+    with serve(home(), TRACKLENS_TRACKERS=str(plug_in)) as server:
+        link = {"sequence": "scene:frames=8", "tracker": "slow", "view": "shown-response"}
+        app, times = App(browser, server).open("inspect", **link).wait_for_run().wait_for_video().seek(7), []
+        for frame in range(6, 0, -1):
+            times.append(app.seconds_until(partial(app.page.keyboard.press, "ArrowLeft"), answered(frame), idle=False))
+        app.close()
+    subject = "a tracker that needs 1 s a frame and cannot be pickled"
+    yield Figure("Key press to its own map", "browser", subject, 1000 * statistics.median(times), "ms", 150)
 
 
 def _key_presses(app: App, run: tracking.Run, subject: str, presses: int) -> Iterator[Figure]:

@@ -74,7 +74,7 @@ def view_figure(run: Run, frame: int, name: str, choice: str = "", box: Box | No
 def layers_of(run: Run) -> dict[str, LayerKind]:
     """From the topmost down."""
     layers = dict(explanation_of(run.recipe.entry).layers)
-    layers.setdefault("score", LayerKind("Score", probe.score_shapes, applies=probe.can_score))
+    layers.setdefault("score", LayerKind("Score", probe.score_shapes, applies=probe.scores_freely))
     for name in run.shown_names:
         if shown.lies_on_video(run, name):
             layers[shown.link_name(name) if name in layers else name] = LayerKind(

@@ -73,7 +73,7 @@ def result_card(focus: Focus, view: str = "signals", source: str = "") -> Card:
 def plain_cards(focus: Focus) -> list[Card]:
     """For a tracker with no diagram of its own: what it shows, in that order, then its scores and its result."""
     cards = [_shown_card(name, focus) for name in list(focus.run.shown_names)[:MOST_SHOWN]]
-    if probe.can_score(focus.run) and np.isfinite(focus.previous_box).all():
+    if probe.scores_freely(focus.run) and np.isfinite(focus.previous_box).all():
         scores = probe.score_grid(focus, 11)[1]
         cards.append(Card("Score", "of a box at each place", "scores", scores.box, [translucent(scores)]))
     return [*cards, result_card(focus)]

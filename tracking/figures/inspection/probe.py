@@ -43,13 +43,19 @@ class Contender:
 
 
 def can_score(run: Run) -> bool:
-    return not (run.recipe.imported or run.record.costly) and run.recipe.entry.load().scores()
+    return not run.recipe.imported and run.recipe.entry.load().scores()
+
+
+def scores_freely(run: Run) -> bool:
+    """Whether every frame's model is cheap to have."""
+    return can_score(run) and not run.record.costly
 
 
 def scorer(focus: Focus) -> Scorer:
     if score := focus.run.scorer(focus.frame):
         return score
-    raise InputError(f"{focus.run.recipe.entry.title} cannot score a box.")
+    why = f"its state before frame {focus.number} was not kept" if can_score(focus.run) else "it has no score method"
+    raise InputError(f"{focus.run.recipe.entry.title} cannot score a box here: {why}.")
 
 
 def score_grid(focus: Focus, side: int = MAP_SIDE) -> tuple[Places, Heatmap]:
