@@ -5,6 +5,7 @@ import random
 from tests.clips import moving_square, write_video
 
 PAGES = ("Track", "Sequences", "Inspect", "Drift", "Compare", "Sweep", "Lessons")
+MOVES = ("seek", "seek", "reload", "back", "back", "share", "share")
 BUTTONS = "Run|Look inside|Why did it drift\\?|Change settings|Track it|Sweep it|Next update|Reveal|Next|Inspect"
 PLAYERS = """() => [...document.querySelectorAll('.tl-player')].filter((node) => node.offsetWidth).map(
     ({player: {spec, runs, truth, overlays}, dataset}) => ({
@@ -34,9 +35,8 @@ def screen(app):
     return subject(app) | {"choices": app.page.get_by_test_id("stMain").evaluate(CHOICES), "address": app.address}
 
 
-def step(app, stranger, dice):
-    """Do one thing, and say what it was."""
-    kind = dice.choices(["page", "press", "seek", "reload", "back", "share"], [5, 6, 2, 1, 2, 1])[0]
+def step(app, stranger, dice, kind):
+    """Do one thing, if this page allows it, and say what it was."""
     main = app.page.get_by_test_id("stMain")
     buttons = main.locator("button:enabled").filter(has=app.page.locator(f"text=/^({BUTTONS})$/"))
     choices = buttons.or_(main.locator("[role=tab], button[role=radio]:enabled")).filter(visible=True).all()
@@ -54,15 +54,17 @@ def step(app, stranger, dice):
         assert at_rest(app.back()).address == earlier
     elif kind == "share":
         assert subject(at_rest(stranger.follow(app.share()))) == subject(app)
-    else:
-        app.goto(kind := dice.choice(PAGES))
+    elif kind in PAGES:
+        app.goto(kind)
     return kind
 
 
-def walk(app, stranger, seed, steps):
+def walk(app, stranger, seed):
+    """Every page in a random order, each with a random press and then one of the moves."""
     dice, fresh, trail = random.Random(seed), app.new_tab(), []
-    for _ in range(steps):
-        trail.append(step(at_rest(app), stranger, dice))
+    visits = zip(dice.sample(PAGES, len(PAGES)), dice.sample(MOVES, len(MOVES)), strict=True)
+    for kind in (kind for page, move in visits for kind in (page, "press", move)):
+        trail.append(step(at_rest(app), stranger, dice, kind))
         shown = screen(at_rest(app))
         assert screen(at_rest(fresh.follow(app.address))) == shown, trail
 
@@ -70,4 +72,4 @@ def walk(app, stranger, seed, steps):
 def test_at_every_step_of_a_random_walk_a_fresh_tab_shows_the_same(app, new_app, tmp_path):
     app.upload(write_video(tmp_path / "walk.mp4", moving_square(20)[0]))
     app.open(sequence=app.query["sequence"] + "@start=3", box="10,20,30,30", tracker="pf", frame=8).wait_for_run()
-    walk(app, new_app(), seed=1, steps=16)
+    walk(app, new_app(), seed=1)

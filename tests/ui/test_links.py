@@ -60,7 +60,7 @@ def test_no_link_means_the_demo_and_a_sequence_alone_waits_for_run():
         ("fork=5,until:2", "must end after"),
         ("fork=5,bins:4", "bins cannot change"),
         ("fork=5,self:4", "no parameter 'self'"),
-        ("result=abc", "imported by someone else"),
+        ("result=abc", "has been removed"),
         ("frame=²", "frame must be a whole number"),
         ("overlays=box,sparkles", "no overlay 'sparkles'"),
     ],
@@ -77,13 +77,17 @@ def test_the_good_parts_of_a_bad_link_are_kept():
     assert (view.box, dict(view.recipe.changes), view.frame) == (Box(1, 2, 30, 40), {"particles": 50}, 7)
 
 
-def test_an_imported_result_opens_only_for_its_owner():
+def test_an_imported_result_opens_for_whoever_has_its_link_and_its_frames():
     sequence = Library("importer").open(SCENE)
     recipe = Recipe.of_result(sequence, sequence.truth + 1, "IVT")
     History("importer").add(recipe)
     link = write_link(View.of(recipe, sequence))
     assert read(link, "importer")[0].recipe == recipe
-    assert read(link, "stranger")[0].recipe.imported is None
+    renamed = link.replace("start%3D2,stop%3D28", "stop%3D28,start%3D2")
+    viewed = read(renamed, "stranger")[0]
+    assert viewed.recipe.key != recipe.key
+    assert read(write_link(viewed), "stranger")[0].recipe.imported == recipe.imported
+    assert read(link.replace("start%3D2", "start%3D3"), "stranger")[0].recipe.imported is None
 
 
 def test_links_number_frames_as_the_source_does_and_those_of_the_first_release_still_open():

@@ -15,6 +15,7 @@ from tracking.runs.recipe import FORMAT, Recipe
 from tracking.storage import atomic, library_folder
 from tracking.trackers.registry import entries
 
+_KEY = re.compile("[0-9a-f]{32}")
 _DAMAGED = OSError, ValueError, KeyError, TypeError, AttributeError
 
 
@@ -64,10 +65,15 @@ class History:
 
     def get(self, key: str) -> Remembered | None:
         """By its own key, or its recipe's."""
-        if not re.fullmatch("[0-9a-f]{32}", key):
+        if not _KEY.fullmatch(key):
             return None
         found = _read(self.folder / f"{key}.json", _plugins())
         return found or next((item for item in self._all() if item.recipe.key == key), None)
+
+    def get_anyones(self, key: str) -> Remembered | None:
+        """This owner's, or else another's. A key cannot be guessed, so whoever has one was given it."""
+        paths = _folder().glob(f"*/{key}.json") if _KEY.fullmatch(key) else ()
+        return self.get(key) or next(filter(None, (_read(path, _plugins()) for path in paths)), None)
 
     def remove(self, key: str) -> None:
         gone = self.get(key)

@@ -170,14 +170,17 @@ class _Reader:
         )
 
     def _imported(self, key: str, sequence: Sequence) -> Recipe:
-        item = self.history.get(key)
-        if item is None or item.sequence_id != sequence.id:
-            raise InputError("The result file behind this link was imported by someone else, or has been removed.")
-        return item.recipe
+        item = self.history.get_anyones(key)
+        if item is None or not item.recipe.imported or item.recipe.sequence.fingerprint != sequence.fingerprint:
+            raise InputError("The imported result behind this link has been removed, or is on another server.")
+        recipe = replace(item.recipe, sequence=sequence.ref)
+        if self.history.get(recipe.key) is None:  # A shared clip has another id, so the viewer's link has another key.
+            self.history.add(recipe)
+        return recipe
 
 
 def _recipe_pairs(recipe: Recipe, rename: Callable[[str], str], boxed: bool = True) -> Pairs:
-    """An imported result is too long for a link, so its key names it in its owner's history."""
+    """An imported result is too long for a link, so its key names it in a history."""
     pairs = [("sequence", rename(recipe.sequence.id))]
     if recipe.imported:
         return [*pairs, ("result", recipe.key)]

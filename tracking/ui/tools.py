@@ -72,12 +72,11 @@ def _share() -> None:
     link = here._replace(netloc=machine, path=here.path or "/", query=write_link(view, library().share)).geturl()
     st.code(link, language=None, wrap_lines=True)
     notes = ["It opens what this page shows."]
-    if private or not all(source.startswith(SCENE_PREFIXES) for source in view.sources):
+    imported = any(recipe and recipe.imported for recipe in (view.recipe, *view.runs))
+    if private or imported or not all(source.startswith(SCENE_PREFIXES) for source in view.sources):
         notes.append("Whoever has it can watch and track its clips, but cannot change them.")
     else:
         notes.append("With that server's address in front, it works on any TrackLens.")
-    if any(recipe and recipe.imported for recipe in (view.recipe, *view.runs)):
-        notes.append("An imported result stays yours, so send its file too.")
     if is_local and machine == here.netloc:
         notes.append("This server answers only on this computer. For a class, start it with `--host 0.0.0.0`.")
     st.caption(" ".join(notes))
