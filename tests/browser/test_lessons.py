@@ -27,7 +27,8 @@ def test_a_student_on_a_phone_starts_a_lesson_guesses_and_goes_on_to_inspect(new
     assert not app.page.locator(".st-key-equation").count()
 
     app.page.locator(".st-key-guess-A button").click()
-    assert "Not so" in app.settle().text
+    app.page.get_by_text("Not so").wait_for()
+    app.settle()
     assert app.page.evaluate(WIDEST) <= 390
     assert app.page.evaluate(LABELS, 13) == []
     app.seek(30).page.reload()
