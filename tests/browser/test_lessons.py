@@ -55,6 +55,7 @@ def test_a_clicker_steps_through_screens_that_fit_the_projector_with_every_label
         faults += [(place, fault) for fault in app.settle().page.evaluate(LABELS, 15)]
         faults += [(place, "too low")] * (app.page.evaluate(LOWEST) > 0)
         if screen.play and screen.layers:
+            app.page.wait_for_function("document.querySelector('.tl-player').player.layerShapes().length")
             assert app.wait_for_video().player.evaluate(LOOP) == []
     assert not faults, "\n".join(map(str, faults))
 

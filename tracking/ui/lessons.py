@@ -69,10 +69,11 @@ def teach(lesson: Lesson) -> None:
     recipes = lesson.recipes(opener=library().open)
     with st.empty(), st.container():
         made = ensure_runs(recipes.values(), key="lesson")
-    if made is None:
-        st.caption("A lesson's runs are computed once. `tracklens lessons` prepares them all before class.")
+        runs = dict(zip(recipes, made or (), strict=False))
+        layers = ready_layers(runs[screen.runs[0]], screen.layers) if runs else []
+    if not runs or len(layers) < len(screen.layers):  # A step that plays must not start without its map.
+        st.caption("A lesson's runs and maps are computed once. `tracklens lessons` prepares them all before class.")
         return
-    runs = dict(zip(recipes, made, strict=True))
     facts, shown = facts_of(lesson, runs), [runs[name] for name in screen.runs]
     if state.view().recipe != shown[0].recipe:  # A link that was made on this screen keeps its own frame.
         staged = replace(View.of(shown[0].recipe, shown[0].sequence), overlays=checked_overlays(screen.overlays))
@@ -81,10 +82,6 @@ def teach(lesson: Lesson) -> None:
         (_answer if revealed else _question)(lesson, place, step, facts)
     left, right = st.container(key="lesson-screen").columns(PRESENTED if state.presenting() else 2, gap="medium")
     with left:
-        picture, below = st.container(), st.container()
-    with below:
-        layers = ready_layers(shown[0], screen.layers)
-    with picture:
         labels = [lesson.runs[name].label for name in screen.runs]
         beside = right.container(key="large" if state.presenting() else "usual", gap="xsmall")
         _frame(screen, shown, labels, layers, beside)
