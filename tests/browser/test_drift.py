@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,6 @@ from benchmarks.browser_driver import serve
 from tests.clips import write_video
 from tests.drift import toys
 
-LEAP = {"sequence": "data:leap", "tracker": "telling"}
 CALM = {"sequence": "data:calm", "tracker": "telling"}
 PLUG_IN = """import tracking
 from tests.drift import toys
@@ -75,7 +75,9 @@ def test_forks_start_on_the_frame_on_screen_are_never_doubled_and_are_all_named(
     app.page.locator(".st-key-forks button").first.click()
     says(app, "Fork this run").press("Redraw the box")
     for frame in (40, 15):
-        says(pause(app, frame).drag(20, 10, 50, 40).press("Fork from this frame"), f"new box from frame {frame}")
+        pause(app, frame).drag(20, 10, 50, 40).press("Fork from this frame")
+        says(app, re.compile(f"^Fork: .*{frame}$"))
+        app.page.locator(".tl-player[data-runs='2'][data-playing=true]").wait_for()
     says(app, "Fork: new box from frame 40; new box from frame 15")
 
     says(app.open("drift", **CALM, view="fork", how="freeze"), "Fork this run")
@@ -107,7 +109,7 @@ def test_a_chain_leads_to_the_blamed_update_and_reads_on_a_phone(app, new_app):
 
 
 def test_a_tracker_without_a_score_gets_a_cause_and_a_fix(app):
-    says(app.open("drift", **LEAP | {"tracker": "blind"}), "blind cannot score the true box")
+    says(app.open("drift", sequence="data:leap@start=14,stop=28", tracker="blind"), "blind cannot score the true box")
     assert "parted in a leap" in app.text
     says(app.press("Find a fix"), "draws no random numbers")
     says(app.press("Updates"), "No updates to audit")
