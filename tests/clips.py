@@ -33,8 +33,8 @@ def write_video(path, frames, codec="libx264", pixels="yuv420p", options=None, t
     """`times` are in milliseconds. `prepare(stream)` can set rotation and the like."""
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, rate=25, options=options or {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         if times is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:

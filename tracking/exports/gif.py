@@ -26,10 +26,11 @@ def write_gif(frames: Iterable[Frame], path: Path, fps: float, samples: list[Fra
     with atomic(path) as draft, av.open(str(draft), "w", format="gif") as file:
         stream = file.add_stream("gif", rate=encoded_rate(fps))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width, stream.pix_fmt = *samples[0].shape[:2], "pal8"
+        codec = stream.codec_context
+        codec.height, codec.width, codec.pix_fmt = *samples[0].shape[:2], "pal8"
         for index, frame in enumerate(frames):
             indices = np.asarray(Image.fromarray(frame).quantize(palette=chosen, dither=Image.Dither.NONE))
-            picture = av.VideoFrame.from_ndarray((indices, palette), format="pal8")  # type: ignore[arg-type]
+            picture = av.VideoFrame.from_ndarray((indices, palette), format="pal8")
             picture.pts = index
             file.mux(stream.encode(picture))
         file.mux(stream.encode())

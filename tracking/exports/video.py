@@ -60,9 +60,9 @@ def write_mp4(
     reformatter = VideoReformatter()
     with atomic(path) as draft, av.open(str(draft), "w", format="mp4", options={"movflags": "+faststart"}) as file:
         stream = file.add_stream("libx264", rate=encoded_rate(fps), options=_X264 | {"crf": str(crf)})
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
-        # Without these tags a browser guesses the colour matrix from the picture's size.
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
+        # Without these tags a browser guesses the colour matrix from the picture's size.
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range = ColorRange.MPEG
         for index, frame in enumerate(chain([first], remaining)):

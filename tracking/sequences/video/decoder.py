@@ -30,7 +30,7 @@ def open_video(file: File) -> tuple[InputContainer, VideoStream]:
         raise InputError(f"{file.name} is empty.")
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "max_pixels": str(limits.PIXELS)}
     try:
-        container = av.open(f"file:{file.on_disk()}", options=options, metadata_errors="replace")
+        container = av.open(f"file:{file.on_disk()}", options=options)
     except av.FFmpegError as error:
         raise InputError(
             f"{file.name} cannot be read as a video: it is damaged, cut short or another kind of file."
@@ -38,9 +38,9 @@ def open_video(file: File) -> tuple[InputContainer, VideoStream]:
     streams = [stream for stream in container.streams.video if not stream.disposition & stream.disposition.attached_pic]
     if not streams:
         raise InputError(f"{file.name} has no video stream" + (", only audio." if container.streams.audio else "."))
-    if streams[0].codec_context is None:
+    if (codec := streams[0].codec_context) is None:
         raise InputError(f"{file.name} uses a video codec that cannot be decoded. Convert it to H.264.")
-    limits.check(f"A frame of {file.name}", streams[0].width * streams[0].height, limits.PIXELS, "pixels")
+    limits.check(f"A frame of {file.name}", codec.width * codec.height, limits.PIXELS, "pixels")
     return container, streams[0]
 
 
