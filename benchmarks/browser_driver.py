@@ -28,7 +28,8 @@ _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScri
     && document.querySelector('.st-key-address') && !document.querySelector('[data-stale=true]')
     && !document.querySelector('[data-testid=stSkeleton]')
     && [...document.querySelectorAll('[data-testid^=stBidiComponent]')].every((component) =>
-        component.querySelector('.tl-player, .tl-chart') || component.closest('.st-key-address, .st-key-live'))
+        component.querySelector('.tl-player, .tl-chart, .tl-camera, .tl-toy')
+        || component.closest('.st-key-address, .st-key-live'))
     && [...document.querySelectorAll('.tl-chart[aria-busy=true]')].every((chart) => !chart.offsetWidth)
     && [...document.querySelectorAll('.tl-player')].every((node) => node.dataset.frame && node.dataset.runs)"""
 
@@ -57,9 +58,9 @@ def chromium_path() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*arguments: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path())
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=arguments)
         try:
             yield browser
         finally:

@@ -17,6 +17,15 @@ FRAMES = 100_000
 PIXELS = 50_000_000
 """In one frame."""
 SWEEP_RUNS = 5_000
+CAMERAS = 32
+"""At once, on one server."""
+CAMERA_PIXELS = 1920 * 1088
+CAMERA_FRAMES = 9000
+"""The most that a browser holds of a camera's run: five minutes."""
+LESSON_STEPS = 100
+LESSON_TEXT = 5_000
+"""Letters in one question or answer."""
+HAND_INS = 1_000
 
 
 def check(what: str, value: float, limit: int, unit: str) -> None:

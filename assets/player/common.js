@@ -57,6 +57,13 @@ export async function load(source) {
   return response.json();
 }
 
+export function unpack(base64, type = "") {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Blob([bytes], { type });
+}
+
 /** The outline of the cells of a grid for which `is(row, column)` holds, as [column, row, column, row] segments. */
 export function regionEdges(rows, columns, is) {
   const inside = (row, column) => row >= 0 && row < rows && column >= 0 && column < columns && is(row, column);

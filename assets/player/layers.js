@@ -1,19 +1,15 @@
-// Shapes that change with every frame. They are fetched in chunks, ahead of the playhead.
+// Shapes that change with every frame. They are fetched in chunks, ahead of the playhead, unless a file has them stored.
 
-import { load } from "./common.js";
+import { load, unpack } from "./common.js";
 
 const CHUNKS_AHEAD = 2;
-
-async function unpack(base64) {
-  return (await fetch(`data:;base64,${base64}`)).blob();
-}
 
 /** Turn the packed parts of shapes into what a canvas can use at once. */
 export function decodeShapes(shapes) {
   const decode = async (shape) => {
-    if (shape.kind === "picture") return { ...shape, image: await createImageBitmap(await unpack(shape.png)) };
+    if (shape.kind === "picture") return { ...shape, image: await createImageBitmap(unpack(shape.png)) };
     if (shape.kind !== "regions") return shape;
-    const stream = (await unpack(shape.labels)).stream().pipeThrough(new DecompressionStream("deflate"));
+    const stream = unpack(shape.labels).stream().pipeThrough(new DecompressionStream("deflate"));
     return { ...shape, labels: new Int16Array(await new Response(stream).arrayBuffer()) };
   };
   return Promise.all(shapes.map(decode));
@@ -37,7 +33,7 @@ export class Layer {
 
   async #fetch(number) {
     this.chunks.set(number, null);
-    const frames = await load(`${this.url}/${number}`).catch(() => []);
+    const frames = this.stored ? (this.stored[number] ?? []) : await load(`${this.url}/${number}`).catch(() => []);
     const decoded = await Promise.all(frames.map(decodeShapes));
     if (!this.chunks.has(number)) return;
     this.chunks.set(number, decoded);

@@ -1,8 +1,10 @@
 // The ways in: Streamlit components, and a page of its own (the HTML report, Jupyter).
 
+import { Camera } from "./camera.js";
 import { Chart } from "./chart.js";
-import { cursor } from "./common.js";
+import { cursor, unpack } from "./common.js";
 import { Player } from "./player.js";
+import { Toy } from "./toy.js";
 
 const REPORT_MS = 150; // While a key is held or the timeline dragged, Python hears of it this often.
 
@@ -92,13 +94,17 @@ export function mountLive({ data, parentElement }) {
   return component(parentElement, create, data);
 }
 
-export function mountChart({ data, parentElement, setStateValue }) {
-  parentElement.report = setStateValue;
-  return component(parentElement, () => new Chart(parentElement, (...event) => parentElement.report(...event)), data);
+function mounting(Widget) {
+  return ({ data, parentElement, setStateValue }) => {
+    parentElement.report = setStateValue;
+    return component(parentElement, () => new Widget(parentElement, (...event) => parentElement.report(...event)), data);
+  };
 }
 
-export async function mountStandalone(parent, spec, charts, base64) {
-  const video = URL.createObjectURL(await (await fetch(`data:video/mp4;base64,${base64}`)).blob());
+export const [mountChart, mountCamera, mountToy] = [Chart, Camera, Toy].map(mounting);
+
+export function mountStandalone(parent, spec, charts, base64) {
+  const video = URL.createObjectURL(unpack(base64, "video/mp4"));
   new Player(parent).update({ ...spec, clip: { ...spec.clip, video } });
   charts.forEach((chart) => new Chart(parent).update(chart));
 }

@@ -71,10 +71,12 @@ def test_a_claim_compares_sums_of_products_and_fails_on_a_missing_fact(claim, tr
 
 def test_a_fact_sums_up_the_chosen_rows(clip):
     run = tracking.track(clip, "mkb")
-    chosen = Measure("", "overlap", where={"frame": [2, "end"]})
+    chosen = Measure("overlap", where={"frame": [2, "end"]})
     assert chosen.of(run, {"end": 5}) == pytest.approx(run.overlaps[2:6].mean())
-    assert Measure("", "result", "sum", "probe", 7).of(run, {}) == pytest.approx(run.inspect(7).probe().score, abs=1e-4)
-    assert math.isnan(Measure("", "frame", "first", where={"recovery": True}).of(run, {}))
+    assert Measure("result", take="sum", view="probe", frame=7).of(run, {}) == pytest.approx(
+        run.inspect(7).probe().score, abs=1e-4
+    )
+    assert math.isnan(Measure("frame", take="first", where={"recovery": True}).of(run, {}))
 
 
 def test_the_manuals_lesson_is_true(tmp_path):

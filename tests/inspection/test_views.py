@@ -14,9 +14,9 @@ import pytest
 import tracking
 from tests.inspection.clips import LOST, SEEN
 from tracking import figures
+from tracking.exports.cards import card_picture
 from tracking.figures.inspection.catalog import limits_of, views_of
 from tracking.figures.inspection.panel import Focus
-from tracking.ui.inspection.panels import card_picture
 
 
 def check_every_view(run, frames, options=2, skip=()):

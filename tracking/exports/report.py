@@ -44,7 +44,7 @@ def _page(runs: list[Run], marks: Iterable[Mark], progress: Progress | None) -> 
         title=escape(sequence.name),
         summary=". ".join(filter(None, [*summary, "Click a chart to go to that frame."])),
         scores=_scores(runs),
-        player=player_html(runs, _video(sequence, progress), marks=marks, charts=_charts(runs)),
+        player=player_html(runs, embedded_video(sequence, progress), marks=marks, charts=_charts(runs)),
         scripts="".join(f"<pre>{escape(python_lines(run.recipe, run.sequence))}</pre>" for run in runs),
         parameters=_parameters(runs),
     )
@@ -54,7 +54,7 @@ def notebook_html(run: Run) -> str:
     """The player in a frame of its own, which keeps its keys and styles apart from the notebook's."""
     page = (
         '<!doctype html><meta charset="utf-8"><body style="margin:8px;color-scheme:light;background:#fff">'
-        + player_html([run], _video(run.sequence), labels=[run.label])
+        + player_html([run], embedded_video(run.sequence), labels=[run.label])
     )
     width, height = run.sequence.size
     tall = min(round(744 * height / width), 480) + 160
@@ -62,9 +62,9 @@ def notebook_html(run: Run) -> str:
     return f'<iframe title="{escape(repr(run))}" srcdoc="{escape(page)}" style="{size}" allow="fullscreen"></iframe>'
 
 
-def _video(sequence: Sequence, progress: Progress | None = None) -> bytes:
+def embedded_video(sequence: Sequence, progress: Progress | None = None, scale: float = 1.0) -> bytes:
     """The frames as an MP4. A very long clip gets a smaller picture, so that the page stays light enough to open."""
-    side = round(_LONGEST_SIDE * min(math.sqrt(_FULL_SIZE_FRAMES / len(sequence)), 1))
+    side = round(scale * min(_LONGEST_SIDE * min(math.sqrt(_FULL_SIZE_FRAMES / len(sequence)), 1), max(sequence.size)))
 
     def encode() -> bytes:
         report = None if progress is None else lambda done: progress(done, len(sequence))

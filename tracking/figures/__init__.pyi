@@ -16,7 +16,9 @@ from .drift.updates import update_timeline as update_timeline
 from .inspection.board import Board as Board
 from .inspection.catalog import view_figure as view_figure
 from .inspection.explanation import Explanation as Explanation
+from .inspection.explanation import Gauge as Gauge
 from .inspection.explanation import LayerKind as LayerKind
+from .inspection.explanation import Live as Live
 from .inspection.explanation import View as View
 from .inspection.layers import map_layer as map_layer
 from .inspection.maps import heatmap as heatmap

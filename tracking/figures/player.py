@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracking.figures import style
-from tracking.figures.shapes import Json, Mark, listed
+from tracking.figures.shapes import ColorBar, Json, Mark, listed
 from tracking.sequences.video.rate import encoded_rate
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ _MODULES = (
     "timeline",
     "player",
     "chart",
+    "camera",
+    "toy",
     "mount",
 )
 _PALETTE = {
@@ -105,6 +107,10 @@ def player_spec(
         "cue": "",
         "follow": True,
     }
+
+
+def legend_json(label: str, bar: ColorBar | None) -> Json:
+    return {"label": label, "bar": bar and bar.to_json()}
 
 
 def player_html(

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracking.figures.inspection.catalog import views_of
+from tracking.figures.inspection.catalog import toys, views_of
 from tracking.figures.inspection.layers import drawing_fingerprint
 from tracking.figures.inspection.panel import Focus
-from tracking.lessons.lesson import Lesson, Moment
+from tracking.lessons.lesson import Lesson, Moment, Step
 from tracking.runs import Run, cache
 from tracking.trackers.protocol import Event
 
@@ -37,8 +37,10 @@ _SUMMARIES: dict[str, Callable[[NDArray[np.float64]], Any]] = {
 class Measure:
     """One column of one run's data, summed up in one number."""
 
-    run: str
     column: str
+    run: str = ""
+    toy: str = ""
+    """In place of a run: a toy's figure, on its points as they start."""
     take: str = "mean"
     view: str = ""
     """Whose data it is. Without one, the columns are frame, overlap, confidence, each series and each event."""
@@ -48,7 +50,7 @@ class Measure:
     where: Mapping[str, Any] = field(default_factory=dict)
     """Keeps the rows whose column has this value, or lies within this [low, high]."""
 
-    def of(self, run: Run, known: Facts) -> float:
+    def of(self, run: Run | None, known: Facts) -> float:
         """NaN if no row is left, or if the frame is a fact that is itself NaN."""
         if isinstance(self.frame, str) and math.isnan(known[self.frame]):
             return math.nan
@@ -63,7 +65,12 @@ class Measure:
                 kept &= np.array(table[name]) == wanted
         return float(_SUMMARIES[self.take](values[kept])) if kept.any() or self.take == "count" else math.nan
 
-    def _table(self, run: Run, known: Facts) -> Mapping[str, Any]:
+    def _table(self, run: Run | None, known: Facts) -> Mapping[str, Any]:
+        if run is None:
+            toy = toys()[self.toy]
+            figure = toy.build(toy.points, toy.chosen(self.choice))[0].figure
+            assert figure
+            return figure.layout.meta["table"]
         if not self.view:
             events = {str(event): [event in happened for happened in run.events] for event in Event}
             return {"frame": range(len(run)), "overlap": run.overlaps, "confidence": run.confidences} | {
@@ -84,9 +91,11 @@ def facts_of(lesson: Lesson, runs: Mapping[str, Run]) -> Facts:
     def measure() -> Facts:
         known: dict[str, float] = {}
         for name, fact in lesson.facts.items():
-            known[name] = Measure(**fact).of(runs[fact["run"]], known)
+            known[name] = Measure(**fact).of(runs[fact["run"]] if "run" in fact else None, known)
         return known
 
+    if not lesson.facts:
+        return {}
     code = cache.source_fingerprint(Path(__file__).parent), drawing_fingerprint()
     return cache.value("lessons", repr((lesson.facts, [run.key for run in runs.values()], code)), measure)
 
@@ -105,3 +114,11 @@ def holds(claim: str, facts: Facts) -> bool:
 def filled(text: str, facts: Facts) -> str:
     """A text with its facts put in, as in "{gain:.2f}"."""
     return re.sub(r"(?<![\w.])-(?=\d)", "−", text.format_map(facts))
+
+
+def unusual(step: Step) -> str:
+    """What stands in place of an answer whose claims do not hold."""
+    return (
+        "Rounding differs between processors, and tracking amplifies it. "
+        f"The usual answer is **{step.correct}**, but this run does not bear it out."
+    )

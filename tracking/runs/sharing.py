@@ -1,7 +1,8 @@
 """A run to take away, as a recipe file."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -16,28 +17,44 @@ KIND = "tracklens recipe"
 
 
 def recipe_file(recipe: Recipe, sequence_id: str = "") -> str:
-    """The recipe as JSON. It names its sequence as the app does, and holds no path of this machine."""
+    return json.dumps(recipe_data(recipe, sequence_id), indent=1)
+
+
+def recipe_data(recipe: Recipe, sequence_id: str = "") -> dict[str, Any]:
+    """The recipe for JSON. It names its sequence as the app does, and holds no path of this machine."""
     ref = recipe.sequence
     sequence_id = sequence_id or ref.id or (ref.source if ref.source.startswith(SCENE_PREFIXES) else "")
     sequence = {"id": sequence_id, "name": ref.name, "fingerprint": ref.fingerprint, "range": [ref.start, ref.stop]}
-    return json.dumps({"kind": KIND, "format": FORMAT, **recipe.to_json(), "sequence": sequence}, indent=1)
+    return {"kind": KIND, "format": FORMAT, **recipe.to_json(), "sequence": sequence}
 
 
 def read_recipe_file(
     data: bytes, open_id: Callable[[str], Sequence], current: Sequence | None = None
 ) -> tuple[Recipe, str]:
+    with _reading():
+        return read_recipe(json.loads(data), open_id, current)
+
+
+def read_recipe(
+    content: dict[str, Any], open_id: Callable[[str], Sequence], current: Sequence | None = None
+) -> tuple[Recipe, str]:
     """The recipe, checked as if it had been typed, and its sequence's id.
 
     Only `open_id` opens sequences. If `current` has the recipe's frames it is used, whatever its name here.
     """
-    try:
-        content = json.loads(data)
+    with _reading():
         if content["kind"] != KIND:
             raise KeyError
         if content["format"] > FORMAT:
             raise InputError("This recipe file comes from a newer TrackLens. Upgrade to open it.")
         sequence, sequence_id = _sequence(content["sequence"], open_id, current)
         return _rebuilt(content, sequence), sequence_id
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):

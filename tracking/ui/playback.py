@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from tracking.figures.player import player_spec, track_data
+from tracking.figures.player import legend_json, player_spec, track_data
 from tracking.figures.shapes import ColorBar, Json, Layer, Mark, Shape, listed
 from tracking.geometry import Box, Boxes
 from tracking.runs import Run
@@ -68,7 +68,7 @@ def player(
         "truth": None if sequence.truth is None else _boxes_address(sequence.truth),
         "events": events,
         "shapes": [shape.to_json() for shape in shapes],
-        "legends": [_legend(label, bar) for label, bar in legends],
+        "legends": [legend_json(label, bar) for label, bar in legends],
         "layers": [_layer_spec(layer, len(sequence)) for layer in layers],
         "box": None if box is None else listed(box),
         "boxFrame": frame if box_frame is None else box_frame,
@@ -176,10 +176,6 @@ def _track_address(run: Run) -> str:
     return publish("document", (identity, truth_version(run.sequence)), lambda: Document.of(track_data(run)))[0]
 
 
-def _legend(label: str, bar: ColorBar | None) -> Json:
-    return {"label": label, "bar": bar and bar.to_json()}
-
-
 def _layer_spec(layer: Layer, count: int) -> Json:
     url = publish("layer", layer.key, lambda: (layer, count), LAYER_WEIGHT)[0]
-    return {"url": url, "chunk": LAYER_CHUNK, **_legend(layer.label, layer.bar)}
+    return {"url": url, "chunk": LAYER_CHUNK, **legend_json(layer.label, layer.bar)}

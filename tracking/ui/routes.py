@@ -9,7 +9,7 @@ from typing import Any
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 
 from tracking.errors import InputError
@@ -19,6 +19,7 @@ from tracking.figures.plotly_bundle import quick_plotly
 from tracking.figures.shapes import Layer
 from tracking.sequences import Sequence
 from tracking.ui import proxies
+from tracking.ui.camera import camera_socket
 from tracking.ui.published import Document, Download, Live, address, find
 
 LAYER_CHUNK = 15
@@ -29,7 +30,7 @@ _UNSTORED = {"Cache-Control": "no-store"}
 _UNCHANGING = {"Cache-Control": "private, max-age=86400, immutable"}
 
 
-def routes() -> list[Route]:
+def routes() -> list[BaseRoute]:
     return [
         Route(address("code", "{version}", "player.js"), _player),
         Route(address("code", "{version}", "plotly.js"), _plotly),
@@ -39,6 +40,7 @@ def routes() -> list[Route]:
         Route(address("clip", "{token}", "video"), _serving(Sequence, _video)),
         Route(address("clip", "{token}", "{number:int}"), _serving(Sequence, _still)),
         Route(address("layer", "{token}", "{number:int}"), _serving(tuple, _chunk)),
+        WebSocketRoute(address("camera", "{token}"), camera_socket),
     ]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from tracking.errors import InputError
+from tracking.lessons.lesson import Screen
 from tracking.runs import Recipe, Run, cached_run, run_job
 from tracking.runs.jobs import Job
 from tracking.sequences import Sequence
@@ -49,6 +50,8 @@ class Tab:
     run: Run | None = None
     """The run last shown, so that a rerun need not read it again."""
     sharing: tuple[Callable[[], View], list[str]] | None = None
+    step: tuple[str, list[tuple[str, Recipe]], Screen] | None = None
+    """What a lesson would record of the page: a title, labelled runs, and the view."""
     followed: list[Job] = field(default_factory=list)
     """The jobs whose progress the page itself shows."""
     session: str = field(default_factory=lambda: secrets.token_hex(4))
@@ -197,7 +200,7 @@ def leave_for(page: str, subject: Subject | None, frame: int | None, play: bool,
 def arrive(page: str) -> None:
     """Settle what the page that is about to be drawn shows."""
     held = tab()
-    held.sharing, held.followed = None, []
+    held.sharing, held.step, held.followed = None, None, []
     if page == held.view.page or held.leaving:
         held.leaving = page != held.view.page
         refresh()

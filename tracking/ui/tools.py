@@ -10,6 +10,7 @@ from tracking.trackers.registry import entries
 from tracking.ui import state
 from tracking.ui.activity import running_jobs
 from tracking.ui.addresses import is_loopback, network_urls, root
+from tracking.ui.lessons.adding import add_button
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import pausing
 from tracking.ui.queries import write_link
@@ -32,6 +33,7 @@ def header_tools() -> None:
         st.button("Leave", type="tertiary", shortcut="Esc", on_click=_present, args=(False,))
         return
     running_jobs()
+    add_button()
     with pausing("share", width="content"):
         share = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     if share.open:

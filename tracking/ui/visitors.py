@@ -21,6 +21,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tracking import limits
 from tracking.analysis.saved import SavedExperiments
 from tracking.errors import InputError
+from tracking.lessons.shelf import Shelf
+from tracking.lessons.work import Desk
 from tracking.runs import History
 from tracking.sequences import Library
 from tracking.storage import atomic, home
@@ -151,3 +153,5 @@ def _hand_to_host(owner: str) -> None:
     library_of(HOST).adopt(owner)
     History(HOST).take_over(History(owner))
     SavedExperiments(HOST).adopt(owner)
+    Shelf(HOST).adopt(owner)
+    Desk(HOST).adopt(owner)

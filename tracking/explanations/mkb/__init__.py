@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracking.explanations.mkb import boosting, features, locality, samples, svms
+from tracking.explanations.mkb import boosting, features, locality, samples, svms, toy
 from tracking.explanations.mkb.experiments import EXPERIMENTS
 from tracking.explanations.mkb.names import PAPER, SVM_COLORS, SVM_TICKS, SVM_TITLES
-from tracking.explanations.parts import assembly, probe, sizing
+from tracking.explanations.parts import assembly, live, probe, sizing
 from tracking.explanations.parts.common import having
 from tracking.explanations.parts.stages import stage_card
 from tracking.figures.inspection.board import HEIGHT, Board
 from tracking.figures.inspection.diagram import bars, chart_card
-from tracking.figures.inspection.explanation import Explanation, LayerKind, View
+from tracking.figures.inspection.explanation import Explanation, Gauge, LayerKind, Live, View
 from tracking.figures.inspection.maps import translucent
 from tracking.figures.inspection.panel import Card, Focus, Panel
 from tracking.figures.inspection.probe import HEAD_HEIGHT, Contender
@@ -84,6 +84,11 @@ def probe_panel(focus: Focus) -> Panel:
     )
 
 
+def live_frame(internals: MkbInternals) -> Live:
+    betas = list(map(Gauge, SVM_TITLES, internals.model.betas, SVM_COLORS))
+    return Live(live.score_map(internals), live.reaches(internals), "Each SVM's weight, β", betas)
+
+
 EXPLANATION = Explanation(
     views={
         **assembly.search_views(PAPER),
@@ -105,4 +110,6 @@ EXPLANATION = Explanation(
     },
     diagram=cards,
     experiments=EXPERIMENTS,
+    toys={"boosting": toy.TOY},
+    live=live_frame,
 )

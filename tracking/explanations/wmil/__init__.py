@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from tracking.explanations.parts import assembly
-from tracking.explanations.parts.common import having
+from tracking.explanations.parts import assembly, live
+from tracking.explanations.parts.common import having, upright
 from tracking.explanations.parts.stages import stage_card
-from tracking.explanations.wmil import bags, clusters, haar, probe, selection, superpixels
+from tracking.explanations.wmil import bags, clusters, haar, probe, selection, superpixels, toy
 from tracking.explanations.wmil.bags import PAPER
 from tracking.explanations.wmil.experiments import EXPERIMENTS
-from tracking.figures.inspection.explanation import Explanation, LayerKind, View
+from tracking.figures.inspection.explanation import Explanation, Gauge, LayerKind, Live, View
+from tracking.figures.inspection.maps import heatmap
 from tracking.figures.inspection.panel import Card, Focus
 from tracking.trackers.wmil.tracker import WmilInternals
 
@@ -61,6 +62,16 @@ def cards(focus: Focus) -> list[Card]:
     ]
 
 
+def live_frame(internals: WmilInternals) -> Live:
+    signals = internals.location.chosen.signals._asdict()
+    gauges = [Gauge(name.replace("_", " ").capitalize(), value) for name, value in signals.items()]
+    if mapped := internals.search.scorer.confidence_map:
+        shown = heatmap(*upright(mapped.pixels, mapped.region, np.nan), "confidence", superpixels.CONFIDENCE_BAR)
+    else:
+        shown = live.score_map(internals)
+    return Live(shown, live.reaches(internals), "Signs of the target", gauges)
+
+
 EXPLANATION = Explanation(
     views={
         "superpixels": View("Superpixels and their map", superpixels.superpixels_panel, _SEGMENTED, pointed=True),
@@ -82,4 +93,6 @@ EXPLANATION = Explanation(
     },
     diagram=cards,
     experiments=EXPERIMENTS,
+    toys={"bags": toy.TOY},
+    live=live_frame,
 )

@@ -13,6 +13,7 @@ from tracking.figures.inspection import diagram, probe, shown
 from tracking.figures.inspection.explanation import Explanation, LayerKind, View
 from tracking.figures.inspection.panel import Focus, check_choice
 from tracking.figures.inspection.timelines import signals_panel
+from tracking.figures.inspection.toy import Toy
 from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.runs.recipe import checked_frame
@@ -39,6 +40,10 @@ def explanation_of(entry: Entry) -> Explanation:
 def experiments() -> dict[str, "Experiment"]:
     """Every tracker's, by name."""
     return {name: each for entry in entries().values() for name, each in explanation_of(entry).experiments.items()}
+
+
+def toys() -> dict[str, Toy]:
+    return {name: each for entry in entries().values() for name, each in explanation_of(entry).toys.items()}
 
 
 def views_of(run: Run) -> dict[str, View]:

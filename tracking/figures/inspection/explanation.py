@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tracking.figures import style
 from tracking.figures.inspection.panel import Card, Focus, Panel
-from tracking.figures.shapes import ColorBar, Shape
+from tracking.figures.inspection.toy import Toy
+from tracking.figures.shapes import ColorBar, Heatmap, Shape
 from tracking.runs import Run
 from tracking.trackers.threads import one_thread
 
@@ -46,6 +48,22 @@ class LayerKind:
     applies: Callable[[Run], bool] = always
 
 
+class Gauge(NamedTuple):
+    label: str
+    value: float
+    color: str = style.ACCENT
+
+
+@dataclass(frozen=True)
+class Live:
+    """One frame of a camera: what lies over the picture, and the bars beside it."""
+
+    map: Heatmap | None = None
+    shapes: Sequence[Shape] = ()
+    title: str = ""
+    gauges: Sequence[Gauge] = ()
+
+
 @dataclass(frozen=True)
 class Explanation:
     """A tracker's own account of itself. Names go into links, and replace the general views and layers of that name."""
@@ -55,3 +73,7 @@ class Explanation:
     diagram: Callable[[Focus], Sequence[Card]] | None = None
     """The algorithm's steps on one frame."""
     experiments: Mapping[str, "Experiment"] = field(default_factory=dict)
+    toys: Mapping[str, Toy] = field(default_factory=dict)
+    """For lessons."""
+    live: Callable[[Any], Live] | None = None
+    """From a frame's internals, since a camera has no run yet. It is called on every frame, so it must be quick."""

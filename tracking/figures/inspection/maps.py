@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracking.figures import style
+from tracking.figures.inspection.panel import Focus, Panel
 from tracking.figures.shapes import ColorBar, Heatmap, Picture, Regions, Shape
 from tracking.geometry import Box, Boxes
 
@@ -82,3 +84,11 @@ def readout(shape: Heatmap) -> Regions:
 
 def on_video(shape: Heatmap) -> list[Shape]:
     return [translucent(shape), readout(shape)]
+
+
+def on_player(panel: Panel | None, focus: Focus) -> dict[str, Any]:
+    """The player's arguments that draw a panel on the video."""
+    if panel is None or panel.map is None:
+        return {"shapes": panel.shapes if panel else ()}
+    legend = f"{panel.map.label}, frame {focus.number}", panel.map.bar
+    return {"shapes": [*on_video(panel.map), *panel.shapes], "legends": [legend]}

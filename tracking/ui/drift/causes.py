@@ -1,5 +1,6 @@
 """The Cause view: one sentence, one picture, and the parameters that bear on it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -43,7 +44,8 @@ def cause_view(run: Run, episode: Episode) -> Screen:
         marks.append(Mark(evidence.update, label="update to blame", color=style.ACCENT))
     if evidence.particles is not None and finding.cause is Cause.UNSAMPLED and state.frame() == finding.frame:
         shapes.append(Dots(centers(evidence.particles), style.ACCENT, radius=1.5))
-    return episode_screen(run, episode, marks=marks, shapes=shapes)
+    step = "cause", f"{run.sequence.start + episode.start},{finding.cause}"
+    return replace(episode_screen(run, episode, marks=marks, shapes=shapes), step=step)
 
 
 def _parameters(run: Run, episode: Episode) -> None:

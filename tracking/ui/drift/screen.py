@@ -9,6 +9,7 @@ import streamlit as st
 from tracking.analysis import metrics
 from tracking.analysis.drift.spans import has_truth
 from tracking.figures.drift.marks import divergence_marks
+from tracking.lessons.lesson import OVERLAP_VIEW
 from tracking.runs import Recipe, Run
 from tracking.ui import state
 
@@ -22,6 +23,8 @@ class Screen:
     below: Callable[[], object] | None = None
     correcting: bool = False
     """The player edits the target's path."""
+    step: tuple[str, str] = OVERLAP_VIEW, ""
+    """The view and the choice that a lesson records of it."""
 
 
 def show_view(name: str, frame: int | None = None, **options: Any) -> None:

@@ -1,6 +1,7 @@
 """The Updates view: what each update of the model learned, and what that did."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -41,7 +42,7 @@ def update_view(run: Run) -> Screen:
     chart(partial(figures.update_timeline, run), key="audit", cache=identity, time=True, stretch=True)
     _buttons(run, updates, update)
     estimate_note(run)
-    return episode_screen(run, None, shapes=example_shapes(update.learned, frame))
+    return replace(episode_screen(run, None, shapes=example_shapes(update.learned, frame)), step=("updates", ""))
 
 
 def _updates(run: Run, identity: str) -> list[Update] | None:

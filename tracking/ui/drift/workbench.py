@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from tracking.figures.player import APP_FOLDER
+from tracking.lessons import lesson
 from tracking.runs import Run
 from tracking.ui.correcting import correcting_player
 from tracking.ui.drift.asking import path_view
@@ -16,6 +17,7 @@ from tracking.ui.drift.forks import fork_view
 from tracking.ui.drift.screen import Screen, tabs
 from tracking.ui.drift.updates import update_view
 from tracking.ui.exports import downloads
+from tracking.ui.lessons.adding import offer_step
 from tracking.ui.page import controls, run_bar
 from tracking.ui.playback import player
 
@@ -36,6 +38,8 @@ def workbench(run: Run) -> None:
         with bar:
             name = tabs("view", {name: title for name, (title, _) in VIEWS.items()}, "View")
         screen = VIEWS[name][1](run)
+    shown = lesson.Screen(page="drift", view=screen.step[0], choice=screen.step[1])
+    offer_step(VIEWS[name][0], screen.runs, shown, screen.options.get("labels"))
     with left, st.container(key="screen", gap="xsmall"):
         run_bar()
         if screen.correcting:

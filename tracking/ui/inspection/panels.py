@@ -6,22 +6,16 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from tracking.errors import InputError
-from tracking.exports.canvas import Canvas
+from tracking.exports.cards import card_picture
 from tracking.figures.inspection.board import HEIGHT
-from tracking.figures.inspection.diagram import SLATE_COLOR
 from tracking.figures.inspection.explanation import View
-from tracking.figures.inspection.maps import on_video
 from tracking.figures.inspection.panel import Card, Focus, Panel
-from tracking.figures.inspection.sheet import data_address
 from tracking.figures.player import APP_FOLDER
-from tracking.figures.shapes import Picture
-from tracking.geometry import Box
 from tracking.runs import Run
 from tracking.ui import state
 from tracking.ui.charts import chart
@@ -29,7 +23,6 @@ from tracking.ui.notices import plain
 
 LONGEST_ROW = 50
 """Options whose labels have more letters than this go in a menu."""
-CARD_SIZE = 320, 180
 
 
 def styles() -> None:
@@ -50,14 +43,6 @@ def panel_or_reason(view: View, focus: Focus) -> Panel:
     except InputError as error:
         return Panel(f":red[{plain(caveat or error)}]")
     return replace(panel, note=f":orange[{plain(caveat)}]") if caveat else panel
-
-
-def on_player(panel: Panel | None, focus: Focus) -> dict[str, Any]:
-    """The player's arguments that draw a panel on the video."""
-    if panel is None or panel.map is None:
-        return {"shapes": panel.shapes if panel else ()}
-    legend = f"{panel.map.label}, frame {focus.number}", panel.map.bar
-    return {"shapes": [*on_video(panel.map), *panel.shapes], "legends": [legend]}
 
 
 def show_reading(panel: Panel) -> None:
@@ -122,16 +107,6 @@ def show_cards(cards: Sequence[Card], focus: Focus, open_view: Callable[[Card], 
                 width="stretch",
                 wrap=True,
             )
-
-
-def card_picture(card: Card, focus: Focus) -> str:
-    scale = max(card.window.w / CARD_SIZE[0], card.window.h / CARD_SIZE[1])
-    window = Box.around(*card.window.center, scale * CARD_SIZE[0], scale * CARD_SIZE[1])
-    pixels = focus.pixels if card.picture is None else card.picture
-    canvas = Canvas(np.full_like(pixels, SLATE_COLOR, shape=(1, 1, 3)), CARD_SIZE, window)
-    canvas.pen = 1.5  # It is shown at little over half its size.
-    canvas.draw([Picture(pixels, Box(0, 0, *pixels.shape[1::-1]), smooth=True), *card.shapes])
-    return data_address(canvas.pixels)
 
 
 def show_charts(

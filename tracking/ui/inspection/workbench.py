@@ -9,14 +9,17 @@ from streamlit.delta_generator import DeltaGenerator
 from tracking.figures.inspection.catalog import limits_of, views_of
 from tracking.figures.inspection.explanation import View
 from tracking.figures.inspection.layers import layer_titles, view_layer
+from tracking.figures.inspection.maps import on_player
 from tracking.figures.inspection.panel import Card, Focus, Panel
 from tracking.figures.inspection.sheet import POINT
 from tracking.figures.shapes import Layer
+from tracking.lessons.lesson import Screen
 from tracking.runs import Run
 from tracking.ui import state
 from tracking.ui.exports import downloads
 from tracking.ui.inspection import panels
 from tracking.ui.inspection.layers import ready_layers
+from tracking.ui.lessons.adding import offer_step
 from tracking.ui.notices import plain, problems
 from tracking.ui.page import controls, run_bar
 from tracking.ui.playback import player
@@ -31,7 +34,9 @@ def workbench(run: Run) -> None:
         with left, st.container(key="screen", gap="xsmall"):
             run_bar()
             screen, row = st.container(), controls("layers", horizontal=True, vertical_alignment="center")
-            layers = ready_layers(run, _layer_picker(run, row))
+            layers = ready_layers(run, chosen := _layer_picker(run, row))
+        shown = Screen(view=name, choice=state.linked("choice"), layers=chosen, point=_point(run))
+        offer_step(views[name].title, [run], shown)
         with right, st.container(key="view", gap="xsmall"):
             _view_picker(views, name)
             view = st.container(gap="xsmall")
@@ -49,7 +54,7 @@ def _frame(run: Run, views: dict[str, View], name: str, layers: list[Layer], pla
     panel = panels.panel_or_reason(views[name], focus)
     target = name if views[name].pointed else "probe"
     on_click = partial(_point_at, target, name) if target in views else None
-    player(run, layers=layers, on_click=on_click, **panels.on_player(panel, focus))
+    player(run, layers=layers, on_click=on_click, **on_player(panel, focus))
 
     def clicked(point: dict[str, Any]) -> None:
         if views[name].pointed and (point["customdata"] == POINT or isinstance(point["customdata"], list | dict)):

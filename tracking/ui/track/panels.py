@@ -38,13 +38,13 @@ def panels() -> None:
 
     key = state.mirror("track-panel", PANELS.get(state.linked("panel"), PANELS[""]))
     tabs = st.tabs(list(PANELS.values()), key=key, on_change=switched)
-    for tab, panel in zip(tabs, (_parameters, start_panel, _path, _runs), strict=True):
+    for tab, panel in zip(tabs, (parameters, start_panel, _path, _runs), strict=True):
         if tab.open:
             with tab:
                 panel()
 
 
-def _parameters() -> None:
+def parameters() -> None:
     now = settings()
     if now.imported:
         st.caption("An imported result has no parameters. Choose a tracker to run one.")

@@ -14,6 +14,7 @@ from tracking.ui.page import distinct, go, request_run, run_progress
 from tracking.ui.queries import LARGEST_SEED
 from tracking.ui.targets import target_picker
 from tracking.ui.track.editing import edit, settings, switch
+from tracking.ui.track.filming import CAMERA, choose_camera, is_filming
 from tracking.ui.track.start_box import is_correcting, is_editing
 from tracking.ui.view import View
 from tracking.ui.visitors import library
@@ -25,7 +26,7 @@ def add_clip() -> None:
 
 def sequence_picker() -> None:
     sequence = state.sequence()
-    titles = {entry.id: entry.name for entry in library().entries()}
+    titles = {CAMERA: "Camera"} | {entry.id: entry.name for entry in library().entries()}
     if sequence.id not in titles:
         trimmed = len(sequence) < sequence.reader.count
         titles = {sequence.id: sequence.name + f", frames {sequence.start}–{sequence.stop - 1}" * trimmed} | titles
@@ -34,13 +35,13 @@ def sequence_picker() -> None:
             "Sequence",
             list(titles),
             format_func=distinct(titles).__getitem__,
-            key=state.mirror("sequence", sequence.id),
+            key=state.mirror("sequence", CAMERA if is_filming() else sequence.id),
             on_change=guarded("sequence", _sequence_chosen),
         )
         st.button("Add", icon=":material/upload:", help="Bring your own clip", on_click=add_clip)
     show_refusal("sequence")
     with st.container(gap="xsmall"):
-        if not is_correcting():  # Then the targets are above the player.
+        if not (is_correcting() or is_filming()):  # While correcting, the targets are above the player.
             target_picker()
     for note in sequence.notes:
         st.caption(plain(note))
@@ -127,8 +128,10 @@ def _next_steps(run: Run) -> None:
 
 
 def _sequence_chosen() -> None:
-    source = st.session_state["sequence"]
-    state.show(state.view().on(library().open(source), library().start_box(source)), 0)
+    if (source := st.session_state["sequence"]) == CAMERA:
+        choose_camera()
+    else:
+        state.show(state.view().on(library().open(source), library().start_box(source)), 0, camera="")
 
 
 def _run() -> None:

@@ -6,15 +6,18 @@ import streamlit as st
 
 from tracking.figures.drift.marks import episode_marks
 from tracking.geometry import Box
+from tracking.lessons.lesson import Screen
 from tracking.runs import Run
 from tracking.runs.jobs import Job
 from tracking.ui import scores, state
 from tracking.ui.correcting import correcting_player
+from tracking.ui.lessons.adding import offer_step
 from tracking.ui.notices import plain
 from tracking.ui.page import controls, go
 from tracking.ui.playback import player
 from tracking.ui.queries import HOME_SOURCE
 from tracking.ui.track.editing import earlier_run
+from tracking.ui.track.filming import is_filming
 from tracking.ui.track.settings import add_clip
 from tracking.ui.track.start_box import draw_box, is_correcting, is_editing
 
@@ -22,7 +25,7 @@ from tracking.ui.track.start_box import draw_box, is_correcting, is_editing
 def welcome() -> None:
     """On the demo that the app opens with: what this is for, and what to try next."""
     with st.empty():
-        if state.sequence().id != HOME_SOURCE:
+        if state.sequence().id != HOME_SOURCE or is_filming():
             return
         with controls("welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown("**Watch a tracker follow a target, look inside it, and find out why it drifts.** Next:")
@@ -33,6 +36,7 @@ def welcome() -> None:
 def screen(run: Run | None, job: Job | None) -> None:
     if run:
         state.set_linked("earlier", "")
+        offer_step("Watch the run", [run], Screen(page="track"))
     running = job is not None and not job.finished
     editing = is_editing() and not running
     shown = None if running or editing else run or earlier_run()
