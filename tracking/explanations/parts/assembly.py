@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tracking.explanations.parts import memory, motion, particles, recovery, sizing, stages
+from tracking.explanations.parts import memory, motion, movement, particles, recovery, sizing, stages
 from tracking.explanations.parts.common import Paper, having, searched
 from tracking.explanations.swarm import WEIGHT_BAR
 from tracking.figures.inspection.explanation import LayerKind, View
@@ -27,6 +27,7 @@ LATER_VIEWS = {
     "size": View("The box's size", sizing.size_panel, having("sizing")),
     "outline": View("The box's sides", sizing.outline_panel, having("outline")),
     "memory": View("Memory and confidence", memory.memory_panel),
+    "movement": View("What moves against the background", movement.movement_panel),
     "recovery": View("Drift test and recovery", recovery.recovery_panel),
     "scan": View("The scan for a lost target", memory.scan_panel, having("redetection")),
 }

@@ -24,6 +24,7 @@ _MEANINGS = {
     "strength": "score against the usual",
     "evidence": "evidence from the memory",
     "bystander": "likeness to a bystander",
+    "likeness": "likeness to the start box",
     "jump": "jump, in pixels",
 }
 _TESTS = {"drift": "Has it drifted?", "found": "Is this the target again?"}

@@ -10,10 +10,11 @@ from tracking.trackers.parts import fitted
 from tracking.trackers.parts.compiled import compiled
 from tracking.trackers.parts.memory import Appearance, Memory
 from tracking.trackers.parts.model import S, Scorer
+from tracking.trackers.parts.movement import Mobility
 from tracking.trackers.parts.poses import Floats
 from tracking.trackers.parts.search import Search
 
-SURE_ABOVE = 0.77
+SURE_ABOVE = 0.87
 VERIFIED_ABOVE = 2.0
 """The evidence, in log odds, at which the memory knows a box as the target."""
 
@@ -77,6 +78,11 @@ class History(NamedTuple):
     """Running means, over many frames and over a few."""
     broken: float
     """1 if the target has been lost and the memory has not known it since."""
+    movement: float = 0.0
+    stillness: float = 0.0
+    """How much more the box's content has lately moved than the background, and by how much less than is usual."""
+    outside: float = 0.0
+    """The share of the box that lies beyond the frame."""
 
     @classmethod
     def starting(cls, signals: Signals) -> "History":
@@ -84,11 +90,10 @@ class History(NamedTuple):
         evidence = min(signals.evidence, 2 * VERIFIED_ABOVE)
         return cls(evidence, evidence, signals.lead, 0.0)
 
-    def after(self, signals: Signals, broken: bool) -> "History":
+    def after(self, signals: Signals, broken: bool, mobility: Mobility, outside: float) -> "History":
         evidence, lasting, lead = signals.evidence, self.lasting_evidence, self.lead
-        return History(
-            evidence, lasting + 0.05 * (evidence - lasting), lead + 0.3 * (signals.lead - lead), float(broken)
-        )
+        means = lasting + 0.05 * (evidence - lasting), lead + 0.3 * (signals.lead - lead)
+        return History(evidence, *means, float(broken), mobility.recent, mobility.shortfall, outside)
 
     @property
     def confidence(self) -> float:

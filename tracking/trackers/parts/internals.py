@@ -80,6 +80,6 @@ def step_of(
     """The frame's result, with the tracker's own events and timelines."""
     search, signals = location.search, location.chosen.signals
     common = {"score": search.score, "background": search.background, "strength": signals.strength}
-    common |= {"likeness": signals.likeness, "evidence": signals.evidence}
+    common |= {"likeness": signals.likeness, "evidence": signals.evidence, "movement": track.mobility.recent}
     angle = float(track.pose[4])
     return Step(decision.box, decision.confidence, decision.status, angle, location.events + events, common | series)

@@ -98,3 +98,13 @@ def ring(count: int, radius: float, random: np.random.Generator) -> Points:
 
 def _turned(points: NDArray[np.complex128], radius: float, random: np.random.Generator) -> Points:
     return (points * cmath.rect(radius, 2 * math.pi * random.random())).view(np.float64).reshape(-1, 2)
+
+
+def share_outside(pose: Pose, extent: tuple[int, ...]) -> float:
+    """How much of a pose's upright box lies beyond a frame of this shape."""
+    (x, y, width, height), (rows, columns) = pose[:4].tolist(), extent[:2]
+    across, down = (
+        min(x + width / 2, columns) - max(x - width / 2, 0),
+        min(y + height / 2, rows) - max(y - height / 2, 0),
+    )
+    return 1 - max(across, 0) * max(down, 0) / (width * height)

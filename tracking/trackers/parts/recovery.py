@@ -34,6 +34,8 @@ MARGIN, PATIENCE = 1.2, 15
 """How much more evidence a find needs than the box has, and the lost frames after which even odds are enough."""
 
 BYSTANDER_ABOVE = 0.4
+LIKER = 0.05
+"""How much more like the start box a find must be to displace a box that scores well, since shade changes colours."""
 
 
 def locate(frame: Frame, model: Model[S], track: Track, random: np.random.Generator) -> Location[S]:
@@ -103,4 +105,7 @@ def _verified(frame: Frame, track: Track, found: Candidate[S], box: Candidate[S]
     known = Check("found", "evidence", found.signals.evidence, needed)
     if not known.passed:
         return (known,)
-    return known, Check("found", "bystander", track.scene.bystanding(frame, found.search.pose), BYSTANDER_ABOVE, True)
+    apart = Check("found", "bystander", track.scene.bystanding(frame, found.search.pose), BYSTANDER_ABOVE, True)
+    if box.signals.presence < FOUND_ABOVE or track.missing:
+        return known, apart
+    return known, apart, Check("found", "likeness", found.signals.likeness, box.signals.likeness + LIKER)

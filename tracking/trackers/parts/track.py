@@ -10,8 +10,9 @@ from tracking.trackers.parts.location import Location
 from tracking.trackers.parts.memory import Appearance, Memory, describe
 from tracking.trackers.parts.model import S
 from tracking.trackers.parts.motion import Thumbnail
+from tracking.trackers.parts.movement import EVERY, Mobility, Movement, Surroundings
 from tracking.trackers.parts.parameters import PartParameters
-from tracking.trackers.parts.poses import Points, Pose, box_of, confined, distance, pose_of
+from tracking.trackers.parts.poses import Points, Pose, box_of, confined, distance, pose_of, share_outside
 from tracking.trackers.parts.redetection import Scene
 from tracking.trackers.parts.search import Levels, Search
 from tracking.trackers.parts.sizing import Sizer, Sizing, resize
@@ -31,6 +32,8 @@ class Decision:
     box: Box
     sizing: Sizing | None
     """None while the box is held."""
+    movement: Movement | None
+    """None on a frame on which it was not measured."""
     history: History
     confidence: float
     status: Status
@@ -47,6 +50,7 @@ class Track:
     sizer: Sizer
     history: History
     thumbnail: Thumbnail | None
+    mobility: Mobility
     memory: Memory
     scene: Scene
     remembered_on: int
@@ -67,8 +71,9 @@ class Track:
         found = Candidate(search, seen, Signals.of(search, seen, memory, levels.usual))
         history, scene = History.starting(found.signals), Scene.of(frame, pose)
         thumbnail = Thumbnail.of(frame, pose) if settings.motion_model else None
-        track = cls(index, pose, np.zeros(2), levels, sizer, history, thumbnail, memory, scene, index)
-        return track, Location((found,), found), Decision(box, None, history, 1.0, Status.TRACKING, trusted=True)
+        mobility = Mobility(Surroundings.of(frame, pose))
+        track = cls(index, pose, np.zeros(2), levels, sizer, history, thumbnail, mobility, memory, scene, index)
+        return track, Location((found,), found), Decision(box, None, None, history, 1.0, Status.TRACKING, trusted=True)
 
     def expected(self, settings: PartParameters) -> Pose:
         pose = self.pose.copy()
@@ -92,7 +97,12 @@ class Track:
 
         lost = held or (signals.presence < settings.lost_below and not relocated)
         broken = lost or (bool(relocated or self.history.broken) and signals.evidence < VERIFIED_ABOVE)
-        history = (History.starting(signals) if relocated else self.history).after(signals, broken)
+        mobility, movement, history = self.mobility, None, self.history
+        if relocated:
+            mobility, history = mobility.moved_to(frame, pose), History.starting(signals)
+        elif self.index % EVERY == 0:
+            mobility, movement = mobility.after(frame, pose, lost, history.confidence >= REMEMBER_ABOVE)
+        history = history.after(signals, broken, mobility, share_outside(pose, frame.shape))
         confidence, trusted = min(history.confidence, 0.5 if lost else 1), not (held or location.faint)
         sure, missing = confidence >= SURE_ABOVE and not broken, lost or relocated or self.missing
         status = Status.LOST if lost else Status.UNCERTAIN
@@ -111,7 +121,6 @@ class Track:
                 scene, remembered_on = Scene.of(frame, pose), index
         levels = self.levels.after(search, distance(search.pose, self.expected(settings)), lost)
         counts = (self.frames_held + 1) * held, (self.frames_in_doubt + 1) * (not sure), missing and not sure
-        track = Track(
-            index, pose, velocity, levels, sizer, history, location.thumbnail, memory, scene, remembered_on, *counts
-        )
-        return track, Decision(box_of(reported), sizing, history, confidence, status, trusted)
+        kept = history, location.thumbnail, mobility, memory, scene, remembered_on
+        track = Track(index, pose, velocity, levels, sizer, *kept, *counts)
+        return track, Decision(box_of(reported), sizing, movement, history, confidence, status, trusted)
