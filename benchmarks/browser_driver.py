@@ -21,7 +21,7 @@ from playwright.sync_api import Browser, Locator, sync_playwright
 from tracking.figures.player import APP_FOLDER
 from tracking.geometry import Frame
 
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = int(os.environ.get("BROWSER_TIMEOUT", "120"))
 PROJECTOR = {"width": 1366, "height": 768}
 
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'

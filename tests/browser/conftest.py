@@ -28,7 +28,7 @@ def new_app(browser, server):
     """Makes visitors. The test fails if any of them met a traceback or a script error."""
     apps = []
 
-    def make(server=server, **options):
+    def make(server=server, browser=browser, **options):
         apps.append(App(browser, server, **options))
         return apps[-1]
 

@@ -24,7 +24,7 @@ def test_video_gif_and_report_are_made_in_the_background(exporting, tmp_path):
     video = saved(exporting.press("Make the MP4"), "Download the MP4", tmp_path)
     assert video.name == "Cup-street-frames-30-resolution-180-PF-seed-3.mp4"
     with av.open(str(video)) as file:
-        assert (file.streams.video[0].codec.name, len(list(file.decode(video=0)))) == ("h264", 30)
+        assert (file.streams.video[0].codec_context.name, len(list(file.decode(video=0)))) == ("h264", 30)
     with Image.open(saved(exporting.press("GIF").press("Make the GIF"), "Download the GIF", tmp_path)) as gif:
         assert gif.n_frames == 15
     report = saved(exporting.press("Report").press("Make the report"), "Download the report", tmp_path)

@@ -14,6 +14,9 @@ from benchmarks.browser_driver import READ_NUMBER, TIMEOUT_SECONDS, numbered, se
 from tests.clips import moving_square, write_images
 from tracking.exports import export_report
 from tracking.figures import style
+from tracking.lessons.authoring import new_lesson, with_step
+from tracking.lessons.lesson import Screen
+from tracking.lessons.offline import export_lesson
 
 FIRST, COUNT = 10, 50
 PLAYER = "document.querySelector('.tl-player')"
@@ -73,6 +76,8 @@ def folder(tmp_path_factory):
     run = tracking.track(tracking.open_sequence(clip).trim(FIRST), "pf")
     export_report(run, folder / "report.html")
     (folder / "notebook.html").write_text('<meta charset="utf-8">' + run._repr_html_(), "utf-8")
+    lesson = with_step(new_lesson("Numbers"), "Watch", [("PF", run.recipe)], Screen(view="particles", frame=5))
+    export_lesson(lesson, dict.fromkeys(lesson.runs, run.recipe), folder / "lesson.html")
     return folder
 
 
@@ -110,6 +115,14 @@ def test_a_notebook_does(driver, folder):
     driver.navigate((folder / "notebook.html").as_uri())
     driver.switch_to_frame(0)
     check_player(driver)
+
+
+def test_a_lesson_does_with_its_view_and_equation(driver, folder):
+    driver.navigate((folder / "lesson.html").as_uri() + "#2")
+    check_player(driver)
+    wait_for(
+        driver, "!!document.querySelector('.tl-chart[data-drawn]') && document.querySelector('math').clientHeight > 9"
+    )
 
 
 def test_a_browser_without_the_codec_says_so(driver, folder):

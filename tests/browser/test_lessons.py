@@ -50,7 +50,8 @@ def test_a_clicker_steps_through_screens_that_fit_the_projector_with_every_label
             app.page.keyboard.press("PageDown")
         step = lesson.steps[place // 2]
         app.page.locator(f".st-key-{'revealed' if place % 2 else 'predicting'}", has_text=step.correct).wait_for()
-        if not screen.play:
+        app.page.get_by_text(step.title).first.wait_for()
+        if screen.runs and not screen.play:
             app.wait_for_frame(frame_of(screen.frame, facts))
         faults += [(place, fault) for fault in app.settle().page.evaluate(LABELS, 15)]
         faults += [(place, "too low")] * (app.page.evaluate(LOWEST) > 0)
@@ -71,4 +72,23 @@ def test_the_clicker_never_comes_to_a_place_where_it_does_nothing(app):
 
 def test_a_link_to_an_unknown_lesson_or_step_explains_itself(app):
     assert "There is no lesson 'alchemy'" in app.open("lessons", lesson="alchemy").text
-    assert "1 of 5" in app.open("lessons", lesson="particles", step="99").wait_for_run().text
+    assert "1 of 6" in app.open("lessons", lesson="particles", step="99").wait_for_run().text
+
+
+def test_a_dragged_point_changes_the_toy_and_stays_in_the_link(app, new_app):
+    app.open("lessons", lesson="bags", step=4, answer=1, choice="own,3").page.locator(".tl-toy").wait_for()
+    before = app.settle().page.locator(".st-key-equation").inner_text()
+    place = """({toy: {view, canvas, handles}}, at) => {
+        const [{left, top}, [x, y]] = [canvas.getBoundingClientRect(), handles.at(at).at];
+        return [left + view.x + x * view.scale, top + view.y + y * view.scale];
+    }"""
+    x, y = app.page.locator(".tl-toy").evaluate(place, -1)
+    app.page.mouse.move(x, y)
+    app.page.mouse.down()
+    app.page.mouse.move(x + 40, 0, steps=3)
+    app.page.mouse.up()
+    app.page.wait_for_function("location.search.includes('146,10&')")
+    after = app.settle().page.locator(".st-key-equation").inner_text()
+    assert after != before
+    assert new_app().follow(app.address).page.locator(".st-key-equation").inner_text() == after
+    assert app.press("Put back").page.locator(".st-key-equation").inner_text() == before

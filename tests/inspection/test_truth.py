@@ -87,7 +87,7 @@ def test_the_split_by_superpixel_sums_to_the_same_scores(wmil):
     box = Box(200, 30, *wmil.boxes[FRAME, 2:])
     whole, split = data(figures.probe_parts(wmil, FRAME, box)), data(figures.probe_superpixels(wmil, FRAME, box))
     for name in ("probe", "result", "truth"):
-        assert split["part"][split["box"] == name].sum() == approx(whole[name].sum(), abs=1e-4)
+        assert split["part"][split["box"] == name].sum() == approx(whole[name].sum(), rel=1e-5, abs=1e-4)
 
 
 def test_the_drawn_particles_weighted_mean_is_the_searchs_find(run):

@@ -19,11 +19,11 @@ from tracking.trackers.mkb.pool import train
 from tracking.trackers.mkb.samples import Samples, Trials
 
 ROUNDS = 5
-TARGETS = (22, 24), (36, 16), (30, 40), (16, 46), (44, 30), (26, 62), (58, 20), (76, 74)
-BACKGROUND = (70, 40), (86, 26), (56, 56), (44, 76), (20, 86), (62, 88), (88, 54), (84, 10), (90, 88), (42, 50)
+TARGETS = (35, 45), (13, 27), (90, 49), (65, 53), (68, 35), (6, 53), (9, 13), (9, 64)
+BACKGROUND = (35, 7), (84, 28), (34, 88), (52, 69), (74, 66), (86, 69), (53, 95), (75, 14), (88, 6), (90, 94)
 LABELS = np.repeat(np.array([1, -1], np.float32), [len(TARGETS), len(BACKGROUND)])
 NAMES = [f"{feature} {kernel}" for feature in ("x", "y", "x,y") for kernel in KERNEL_TITLES]
-FIELDS = {"svm": "This round's SVM", "sum": "All so far", "affinity": "LAC's field", "lac": "All, with LAC"}
+FIELDS = {"svm": "This SVM", "sum": "All so far", "affinity": "LAC's field", "lac": "All, with LAC"}
 
 
 def features_of(points: Points) -> Features:
@@ -63,20 +63,22 @@ def boosting_toy(points: Points, chosen: Sequence[str]) -> tuple[Panel, list[Han
     errors = np.where(np.isin(np.arange(len(NAMES)), picks[:-1]), np.nan, boosting.errors[at])
     so_far = np.bincount(picks, betas, len(NAMES))
     for area, title, heights, axis in (
-        ((0, 0, 640, 170), f"<b>Errors in round {at + 1}</b>: the least is picked", errors, {"visible": False}),
-        ((0, 170, 640, 186), "<b>Weights β so far</b>", so_far, ticks | {"tickangle": 0}),
+        ((0, 0, 640, 160), f"<b>Errors in round {at + 1}</b>: the least is picked", errors, {"visible": False}),
+        ((0, 176, 640, 180), "<b>Weights β so far</b>", so_far, ticks | {"tickangle": 0}),
     ):
         bars = {"type": "bar", "y": heights, "marker": {"color": colors}, "hovertemplate": "%{y:.3f}<extra></extra>"}
         board.plot(area, title, bars, x=axis | {"range": [-0.5, len(NAMES) - 0.5]})
     wrong = np.sign(betas @ boosting.trials.outputs[picks]) != LABELS
     heaviest = np.full(len(NAMES), count * weights.max())
+    ended = int(chosen[0]) > at + 1
+    remark = f"Boosting ended after round {at + 1}." if ended else "A point's size is its weight."
     panel = Panel(
         "",
         rf"\varepsilon = {error:.3f}, \quad "
         rf"\beta = \frac12 \ln \frac{{1 - \varepsilon}}{{\varepsilon}} = {betas[-1]:.2f}",
         board.figure({"svm": NAMES, "error": errors, "beta": so_far, "heaviest": heaviest}),
         map=heatmap(values.reshape(FIELD_SIDE, -1), PLANE, label, bar),
-        note=f"A point's size is its weight in this round. The sum so far has {wrong.sum()} of {count} wrong.",
+        note=f"{remark} The sum so far has {wrong.sum()} of {count} wrong.",
     )
     handles = [
         Handle(side_color(side > 0), float(np.clip(2 * np.sqrt(count * weight), 1.2, 6)), square=bool(side < 0))

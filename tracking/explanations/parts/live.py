@@ -16,5 +16,5 @@ def score_map(internals: Searched) -> Heatmap:
 
 
 def reaches(internals: Searched) -> list[Line]:
-    """How far each of the frame's searches looked."""
-    return [circle(each.origin, each.reach, style.ACCENT) for each in internals.searches]
+    """The searches beyond the usual one."""
+    return [circle(each.origin, each.reach, style.FAILURE) for each in internals.searches if each.guide != "motion"]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tracking.explanations.parts import assembly, live
-from tracking.explanations.parts.common import having, upright
+from tracking.explanations.parts.common import Grid, having, upright
 from tracking.explanations.parts.stages import stage_card
 from tracking.explanations.wmil import bags, clusters, haar, probe, selection, superpixels, toy
 from tracking.explanations.wmil.bags import PAPER
@@ -65,7 +65,7 @@ def cards(focus: Focus) -> list[Card]:
 def live_frame(internals: WmilInternals) -> Live:
     signals = internals.location.chosen.signals._asdict()
     gauges = [Gauge(name.replace("_", " ").capitalize(), value) for name, value in signals.items()]
-    if mapped := internals.search.scorer.confidence_map:
+    if mapped := Grid.over(internals, 2).scorer(internals).confidence_map:  # At full reach, so that it keeps its size.
         shown = heatmap(*upright(mapped.pixels, mapped.region, np.nan), "confidence", superpixels.CONFIDENCE_BAR)
     else:
         shown = live.score_map(internals)

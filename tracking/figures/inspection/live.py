@@ -22,7 +22,7 @@ def live_json(entry: Entry, tracker: Tracker[Any], frame: Frame) -> Json:
     internals, own = tracker.internals, explanation_of(entry).live
     assert internals
     step, live = internals.step, own(internals) if own else _plain(tracker, internals, frame)
-    maps = [translucent(live.map)] if live.map else []
+    maps = [translucent(live.map, 0.45)] if live.map else []
     return {
         "index": internals.index,
         "status": step.status,

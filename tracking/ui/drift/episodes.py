@@ -107,5 +107,5 @@ def _held(run: Run) -> Screen:
 
 
 def _open_example() -> None:
-    recipe = Recipe.of(library().open("demo:occlusion"), next(iter(entries())), preset="paper", seed=1)
+    recipe = Recipe.of(library().open("demo:occlusion"), next(iter(entries())), preset="paper")
     state.show(recipe, 0, view="cause", episode="")

@@ -26,7 +26,7 @@ def toy_screen(screen: Screen, beside: DeltaGenerator) -> None:
 
     mount("Toy", f"toy-{screen.toy}", drawn | {"acknowledged": st.session_state.get("toy-acknowledged")}, moved=moved)
     with beside:
-        with st.container(key="options", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             for (label, options), now in zip(toy.choices.items(), chosen, strict=True):
                 with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
                     st.caption(label, width="content")

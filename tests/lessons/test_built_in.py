@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,11 +13,14 @@ from tracking.cli import main
 from tracking.figures.inspection.catalog import views_of
 from tracking.figures.inspection.layers import is_prepared, layer_titles
 from tracking.figures.inspection.panel import Focus
+from tracking.lessons.exercises import Exercise
 from tracking.lessons.facts import Measure, facts_of, filled, frame_of, holds
 from tracking.lessons.lesson import OVERLAP_VIEW, Lesson, lessons
 from tracking.runs import cached_run, run_recipe
 from tracking.ui.proxies import proxy
 from tracking.ui.queries import checked_overlays
+
+SEEDS = int(os.environ.get("LESSON_SEEDS", "1"))
 
 
 def runs_of(lesson, seed=0):
@@ -30,19 +34,32 @@ def taught(request):
     return lesson, runs, facts_of(lesson, runs)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LESSON_SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_claim_holds(taught, seed):
     lesson = taught[0]
     facts = facts_of(lesson, runs_of(lesson, seed))
-    assert all(step.claims for step in lesson.steps)
+    assert all(step.claims or step.task or step.before.toy for step in lesson.steps)
     assert [claim for step in lesson.steps for claim in step.claims if not holds(claim, facts)] == [], facts
+
+
+def test_every_lesson_has_an_exercise_that_its_solution_passes_and_no_change_does_not(taught):
+    lesson = taught[0]
+    (step,) = [step for step in lesson.steps if step.task]
+    exercise = Exercise.of(lesson, step, tracking.open_sequence)
+    exercise = replace(exercise, task=replace(step.task, seeds=max(step.task.seeds, SEEDS)))
+
+    def passes(changes):
+        return all(exercise.passes([exercise.overlap(run_recipe(recipe))]) for recipe in exercise.recipes(changes))
+
+    assert passes(step.task.solution)
+    assert not passes({})
 
 
 def test_every_text_is_filled_from_facts_and_every_fact_is_used(taught):
     lesson, _, facts = taught
     assert all(map(math.isfinite, facts.values()))
     for step in lesson.steps:
-        assert step.correct in step.choices
+        assert step.task or step.correct in step.choices
         assert "{" not in filled(step.question + step.answer, facts)
         assert not re.search(r"(?<![+−\d])\d\.\d", re.sub(r"{.*?}", "", step.answer)), "a measured number is typed"
     words = set(re.findall(r"\w+", repr((lesson.steps, [*lesson.facts.values()]))))
@@ -51,7 +68,7 @@ def test_every_text_is_filled_from_facts_and_every_fact_is_used(taught):
 
 def test_every_screen_can_be_shown(taught):
     lesson, runs, facts = taught
-    for screen in lesson.screens:
+    for screen in [screen for screen in lesson.screens if not screen.toy]:
         run, frame = runs[screen.runs[0]], frame_of(screen.frame, facts)
         assert len({runs[name].sequence.fingerprint for name in screen.runs}) == 1
         assert 0 <= frame < len(run)
@@ -69,8 +86,8 @@ def test_a_claim_compares_sums_of_products_and_fails_on_a_missing_fact(claim, tr
     assert holds(claim, {"a": 3, "b": 1, "c": math.nan}) is true
 
 
-def test_a_fact_sums_up_the_chosen_rows(clip):
-    run = tracking.track(clip, "mkb")
+def test_a_fact_sums_up_the_chosen_rows():
+    run = tracking.track("scene:frames=30,resolution=180", "mkb")
     chosen = Measure("overlap", where={"frame": [2, "end"]})
     assert chosen.of(run, {"end": 5}) == pytest.approx(run.overlaps[2:6].mean())
     assert Measure("result", take="sum", view="probe", frame=7).of(run, {}) == pytest.approx(
