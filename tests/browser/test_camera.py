@@ -12,11 +12,11 @@ from tracking.geometry import Box
 TARGET = Box(270, 170, 100, 120)
 SLOW_LINK = """(() => {
     const send = WebSocket.prototype.send;
-    window.mostWaiting = 0;
+    let waiting = window.mostWaiting = 0;
+    addEventListener('step', () => waiting--, true);
     WebSocket.prototype.send = function (data) {
         if (!(data instanceof Blob)) return send.call(this, data);
-        if (this.waiting === undefined) this.addEventListener('message', () => this.waiting--);
-        window.mostWaiting = Math.max(window.mostWaiting, this.waiting = (this.waiting ?? 0) + 1);
+        window.mostWaiting = Math.max(window.mostWaiting, ++waiting);
         setTimeout(() => send.call(this, data), 200);
     };
 })()"""

@@ -213,3 +213,12 @@ def test_blas_keeps_one_thread_until_the_last_user_leaves():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == before
+
+
+def test_blas_is_held_to_one_thread_from_any_thread():
+    def held():
+        with one_thread():
+            return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        assert held() == other.submit(held).result() == {1}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, OpenBLASController, ThreadpoolController
 
 _lock = threading.Lock()
 _users = 0
@@ -28,8 +28,8 @@ def one_thread() -> Iterator[None]:
             _pinned = pools
             for pool in pools.lib_controllers:
                 if (threads := pool.num_threads or 1) > 1:
-                    _restore.callback(pool.set_num_threads, threads)
-                    pool.set_num_threads(1)
+                    _restore.callback(_set_threads, pool, threads)
+                    _set_threads(pool, 1)
         _users += 1
     try:
         yield
@@ -39,6 +39,13 @@ def one_thread() -> Iterator[None]:
             if not _users:
                 _pinned = None
                 _restore.close()
+
+
+def _set_threads(pool: LibController, threads: int) -> None:
+    """threadpoolctl ignores every thread but the one that set a limit last, unless it is told to forget that one."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    pool.set_num_threads(threads)
+    OpenBLASController.clear_controlling_thread()
 
 
 @lru_cache(maxsize=1)
