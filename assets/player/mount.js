@@ -43,7 +43,8 @@ function throttled(send) {
   };
 }
 
-function noteInAddress({ frame, overlays }, start) {
+function noteInAddress({ frame, overlays }, { clip: { start }, session }) {
+  if (session !== (history.tracklens?.session ?? session)) return; // The server has restarted. See address.js.
   const query = new URLSearchParams(location.search);
   query.set("frame", start + frame);
   query.set("overlays", overlays.join());
@@ -62,13 +63,13 @@ export function mountPlayer({ data, parentElement, setStateValue }) {
   const create = () => {
     const moved = throttled((detail) => {
       if (!parentElement.isConnected || !parentElement.widget) return;
-      noteInAddress(detail, parentElement.widget.spec.clip.start);
+      noteInAddress(detail, parentElement.widget.spec);
       parentElement.report("cursor", detail);
     });
     return new Player(parentElement, (name, detail) => {
-      const { follow, clip } = parentElement.widget.spec;
-      if (name === "cursor") follow && moved(detail);
-      else if (name === "cued") follow && noteInAddress(detail, clip.start);
+      const { spec } = parentElement.widget;
+      if (name === "cursor") spec.follow && moved(detail);
+      else if (name === "cued") spec.follow && noteInAddress(detail, spec);
       else parentElement.report(name, detail);
     });
   };

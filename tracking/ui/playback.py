@@ -82,7 +82,7 @@ def player(
         "frame": frame,
     }
     if follow:
-        spec |= {"cue": cue.token, "play": cue.play, "overlays": state.view().overlays}
+        spec |= {"cue": cue.token, "play": cue.play, "overlays": state.view().overlays, "session": state.tab().session}
     if correcting or (follow and sequence.estimated and sequence.id):
         spec |= _path_spec(sequence, key, correcting)
 

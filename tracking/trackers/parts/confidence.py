@@ -43,7 +43,7 @@ class Signals(NamedTuple):
         contrast, known = (
             _contrast(each.target, each.surroundings, palette.beliefs) for each in (seen.palette, palette)
         )
-        first_colours = _bhattacharyya(seen.palette.target, memory.first_colours)
+        first_colours = _bhattacharyya(seen.palette.target, memory.first_palette.target)
         return cls(
             min(max(search.contrast / usual, 0), 1.2),
             min(max(search.lead / usual, -0.2), 1),

@@ -46,12 +46,12 @@ class Memory:
     descriptors: Floats
     pictures: tuple[Frame, ...]
     palette: Palette
-    first_colours: Floats
+    first_palette: Palette
 
     @classmethod
     def of(cls, seen: Appearance, region: Region, index: int) -> "Memory":
         return cls(
-            (index,), seen.pose[None], seen.descriptor[None], (seen.picture(region),), seen.palette, seen.palette.target
+            (index,), seen.pose[None], seen.descriptor[None], (seen.picture(region),), seen.palette, seen.palette
         )
 
     def likenesses(self, seen: Appearance) -> Floats:
@@ -78,7 +78,7 @@ class Memory:
             descriptors[kept],
             tuple(pictures[i] for i in kept),
             palette,
-            self.first_colours,
+            self.first_palette,
         )
 
 

@@ -41,8 +41,16 @@ class Palette:
     def object_map(self, picture: Frame) -> Floats:
         return _looked_up(picture, self.beliefs)
 
-    def __getstate__(self) -> dict[str, Floats]:
-        return {"target": self.target, "surroundings": self.surroundings}
+    def __reduce__(self) -> tuple[object, ...]:
+        """Most bins are empty, and a checkpoint holds several palettes."""
+        both = np.concatenate([self.target, self.surroundings])
+        return _from_filled, (np.packbits(both != 0), both[both != 0])
+
+
+def _from_filled(filled: NDArray[np.uint8], shares: Floats) -> Palette:
+    both = np.zeros(2 * COLOURS, np.float32)
+    both[np.unpackbits(filled).astype(bool)] = shares
+    return Palette(both[:COLOURS], both[COLOURS:])
 
 
 @compiled

@@ -33,7 +33,7 @@ DOUBT_BELOW, SCAN_EVERY = 0.8, 3
 MARGIN, PATIENCE = 1.2, 15
 """How much more evidence a find needs than the box has, and the lost frames after which even odds are enough."""
 
-BYSTANDER_ABOVE = 0.4
+BYSTANDER_ABOVE = 0.3
 LIKER = 0.05
 """How much more like the start box a find must be to displace a box that scores well, since shade changes colours."""
 

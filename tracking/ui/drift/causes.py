@@ -49,9 +49,9 @@ def cause_view(run: Run, episode: Episode) -> Screen:
 
 
 def _parameters(run: Run, episode: Episode) -> None:
-    if not (names := relevant_parameters(run, episode)):
-        return
     parameters = run.parameters_at(fork_frame(episode))
+    if not (names := [name for name in relevant_parameters(run, episode) if name in parameters.in_use()]):
+        return
     declarations = [parameters.declarations()[name] for name in names]
     badges = (f":gray-badge[{plain(each.label)} **{shown(getattr(parameters, each.name))}**]" for each in declarations)
     st.markdown(
