@@ -15,8 +15,6 @@ from tracking.trackers.parts.poses import Floats, Indices
 LEAST_SPREAD = 0.09
 """Samples more alike than this differ by noise alone, which must not be scaled up into evidence."""
 
-ANCHOR_SHARE = 1.0
-
 LAC_SCALE = 5.0
 """The paper leaves the features' scale open. In Eq. 10, two typical samples lie this far apart."""
 
@@ -91,7 +89,7 @@ def sample_limits(samples: Samples, members: NDArray[np.bool_], settings: MkbPar
     A class shares `class_penalty`, since negatives outnumber positives, and old samples get less of it.
     """
     ages, positive = samples.frames[-1] - samples.frames, samples.labels > 0
-    shares = members * np.where(samples.anchors, ANCHOR_SHARE, (1 - settings.forgetting) ** ages + 1e-4)
+    shares = members * np.where(samples.anchors, 1, (1 - settings.forgetting) ** ages + 1e-4)
     totals = np.where(positive, (shares @ positive)[:, None], (shares @ ~positive)[:, None])
     return (settings.class_penalty * shares / totals).astype(np.float32)
 
