@@ -73,5 +73,5 @@ _STATED: dict[str, Value] = {
     "forgetting": 0.0,
     "lac_floor": 0.0,
 }
-_LEFT_OPEN = {"reach": 0.6, "scale_step": 0.01, "rotation_step": 1.0, "update_interval": 5, "class_penalty": 10.0}
+_LEFT_OPEN = {"reach": 0.8, "scale_step": 0.007, "rotation_step": 1.0, "update_interval": 5, "class_penalty": 10.0}
 MkbParameters.presets = {"tuned": {}, "paper": {**PAPER_PARTS, **_STATED, **_LEFT_OPEN}}

@@ -34,8 +34,8 @@ class Rectangle:
 class HaarPool:
     """M features, each a weighted sum of rectangles in one channel.
 
-    The paper does not say what the rectangles read. Here it is shades and gradients, and eight features at a time
-    share their rectangles, so that one reading gives all eight.
+    The paper does not say what the rectangles read. Here it is shades and gradients. Fine features share their
+    rectangle eight at a time, so that one reading gives all eight.
     """
 
     stencil: Stencil
@@ -47,7 +47,8 @@ class HaarPool:
     def draw(cls, target: Shape, settings: WmilParameters, random: np.random.Generator) -> "HaarPool":
         fine = settings.fine_features
         lanes = np.array([LANES if fine and settings.superpixels else OBJECT, LANES, LANES])
-        order, planes = np.divmod(np.arange(math.ceil(settings.pool_size / lanes.sum()) * len(lanes)), len(lanes))
+        groups = math.ceil(settings.pool_size / lanes.sum()) * len(lanes) if fine else settings.pool_size
+        order, planes = np.divmod(np.arange(groups), len(lanes))
         fewest, most = (1, 1) if fine else (2, 4)
         spots = (random.random((len(lanes), most, 2))[planes] + order[:, None, None] * SPREAD) % 1
         spots[:, 1:] = spots[:, :1] + random.normal(0, HUDDLE, (len(planes), most - 1, 2))
@@ -57,7 +58,16 @@ class HaarPool:
         weights = (1 - random.random((len(planes), most))) * used
         weights /= weights.sum(axis=1, keepdims=True)
         stencil = Stencil(planes[:, None].repeat(most, axis=1), points.astype(np.float32), weights.astype(np.float32))
-        return cls(stencil, np.flatnonzero(np.arange(LANES) < lanes[planes, None])[: settings.pool_size], target)
+        read = np.arange(LANES) < lanes[planes, None] if fine else np.arange(LANES) == (order % lanes[planes])[:, None]
+        return cls(stencil, np.flatnonzero(read)[: settings.pool_size], target)
+
+    def part(self, features: Indices) -> "HaarPool":
+        """These features alone, which are quicker to read if they are few."""
+        if len(features) >= len(self.stencil.planes):
+            return HaarPool(self.stencil, self.columns[features], self.target)
+        groups, lanes = np.divmod(self.columns[features], LANES)
+        stencil = Stencil(self.stencil.planes[groups], self.stencil.points[groups], self.stencil.weights[groups])
+        return HaarPool(stencil, np.arange(len(features)) * LANES + lanes, self.target)
 
     def values(self, planes: Planes, poses: Poses, mirrored: bool = False) -> Floats:
         """f_k(x): (N, M)."""

@@ -108,16 +108,15 @@ class WmilScorer(Scorer):
     def __init__(self, model: WmilModel, planes: Planes, confidence_map: ConfidenceMap | None) -> None:
         self.model, self.planes, self.confidence_map = model, planes, confidence_map
         self.unit = float(len(model.strong.selected))
-        self._columns = model.pool.columns[model.strong.selected]
+        self._features = model.pool.part(model.strong.selected)
         self._table = model.strong.table.take(model.strong.selected, axis=1)
 
     def weak_outputs(self, poses: Poses) -> Floats:
         """h_k(x) for each selected weak classifier: (N, K)."""
-        readings = self.planes.read(self.model.pool.stencil, poses)
-        return log_ratios(readings.take(self._columns, axis=1), self._table, LIMIT)
+        return log_ratios(self._features.values(self.planes, poses), self._table, LIMIT)
 
     def terms(self, poses: Poses) -> Floats:
-        settings, terms = self.model.settings, np.zeros((len(poses), len(self._columns) + 1), np.float32)
+        settings, terms = self.model.settings, np.zeros((len(poses), len(self._features.columns) + 1), np.float32)
         np.multiply(self.weak_outputs(poses), settings.classifier_weight, out=terms[:, :-1])
         if self.confidence_map and settings.map_weight:
             terms[:, -1] = self.confidence_map.responses(poses) * (settings.map_weight * self.unit)

@@ -71,5 +71,5 @@ _STATED: dict[str, Value] = {
     "map_weight": 0.0,
     "drift_test": "posterior",
 }
-_LEFT_OPEN = {"particles": 600, "reach": 0.7, "scale_step": 0.012}
+_LEFT_OPEN = {"particles": 600, "reach": 0.7, "scale_step": 0.006}
 WmilParameters.presets = {"tuned": {}, "paper": {**PAPER_PARTS, **_STATED, **_LEFT_OPEN}}
