@@ -18,7 +18,7 @@ from tracking.figures.inspection.layers import drawing_fingerprint
 from tracking.figures.inspection.panel import Focus
 from tracking.lessons.lesson import Lesson, Moment, Step
 from tracking.runs import Run, cache
-from tracking.trackers.protocol import Event
+from tracking.trackers.protocol import Event, Status
 
 Facts = Mapping[str, float]
 
@@ -43,7 +43,7 @@ class Measure:
     """In place of a run: a toy's figure, on its points as they start."""
     take: str = "mean"
     view: str = ""
-    """Whose data it is. Without one, the columns are frame, overlap, confidence, each series and each event."""
+    """Whose data it is. Without one, the columns are frame, overlap, confidence, and each series, event and status."""
     frame: Moment | None = None
     """With a `view`, the frame to look at. Without a frame, its charts over time give the data."""
     choice: str = ""
@@ -73,6 +73,7 @@ class Measure:
             return figure.layout.meta["table"]
         if not self.view:
             events = {str(event): [event in happened for happened in run.events] for event in Event}
+            events |= {str(status): [status is each for each in run.statuses] for status in Status}
             return {"frame": range(len(run)), "overlap": run.overlaps, "confidence": run.confidences} | {
                 **run.series,
                 **events,

@@ -81,7 +81,7 @@ DEMO_SETTINGS = {
     "occlusion": (
         "Behind a tree",
         "The walker disappears behind a trunk, and comes out on the other side.",
-        Settings(backdrop="park", occlusion=0.8, seed=1),
+        Settings(backdrop="park", occlusion=0.9, seed=3),
     ),
     "distractor": (
         "A lookalike",
