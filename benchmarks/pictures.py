@@ -1,5 +1,6 @@
-"""Take the README's and the tour's pictures from the real app: `python -m benchmarks.pictures`."""
+"""Take the manual's pictures from the real app: `python -m benchmarks.pictures OTB_FOLDER`."""
 
+import argparse
 import io
 import tempfile
 from collections.abc import Iterator
@@ -13,30 +14,45 @@ FOLDER = Path(__file__).parents[1] / "docs" / "images"
 ANIMATION_SIZE = (1024, 576)
 STEP_MS, REST_MS = 180, 1600
 
-# The picture's name, its page and link, and the frames that the animation steps through. The still is the middle one.
+# The page, its link, and the frames that the animation steps through. A still is of the middle one.
 SHOTS = (
-    ("track", "track", {"tracker": "mkb"}, range(70, 138, 6)),
-    ("inspect", "inspect", {"tracker": "wmil", "view": "superpixels"}, range(44, 64, 4)),
-    ("drift", "drift", {"tracker": "wmil", "preset": "paper"}, range(72, 112, 8)),
+    ("track", {"tracker": "mkb"}, range(96, 164, 6)),
+    ("inspect", {"tracker": "wmil", "view": "superpixels"}, range(44, 64, 4)),
+    ("drift", {"tracker": "mkb", "preset": "paper"}, range(104, 144, 8)),
 )
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home, serve(Path(home)) as server, chromium() as browser:
-        (first, *rest), durations = zip(*_pictures(App(browser, server)), strict=True)
+    parser = argparse.ArgumentParser("python -m benchmarks.pictures", description=__doc__)
+    parser.add_argument("folder", type=Path, help="with the sequence Woman")
+    data = parser.parse_args().folder.absolute()
+    with tempfile.TemporaryDirectory() as home, serve(Path(home), data=data) as server, chromium() as browser:
+        (first, *rest), durations = zip(*_tour(App(browser, server)), strict=True)
+        _worked_case(App(browser, server))
     first.save(FOLDER / "tracklens.webp", append_images=rest, duration=durations, quality=60, minimize_size=True)
 
 
-def _pictures(app: App) -> Iterator[tuple[Image.Image, int]]:
+def _tour(app: App) -> Iterator[tuple[Image.Image, int]]:
     """Save the stills, and yield the animation's pictures, each with its milliseconds."""
-    for name, page, link, frames in SHOTS:
-        app.open(page, sequence="demo:occlusion", **link).wait_for_run().wait_for_video()
-        app.page.get_by_test_id("stProgress").first.wait_for(state="detached")
+    for page, link, frames in SHOTS:
+        app.open(page, sequence="data:Woman", **link).wait_for_run().wait_for_video()
         for frame in frames:
-            picture = Image.open(io.BytesIO(app.seek(frame).page.screenshot())).convert("RGB")
-            if frame == frames[len(frames) // 2]:
-                picture.save(FOLDER / f"tour-{name}.webp", quality=85)
+            picture = _picture(app.seek(frame))
+            if page != "drift" and frame == frames[len(frames) // 2]:
+                picture.save(FOLDER / f"tour-{page}.webp", quality=85)
             yield picture.resize(ANIMATION_SIZE, Image.Resampling.LANCZOS), REST_MS if frame == frames[-1] else STEP_MS
+
+
+def _worked_case(app: App) -> None:
+    app.open("drift", sequence="demo:occlusion", tracker="mkb", preset="paper").wait_for_run()
+    _picture(app).save(FOLDER / "drift-cause.webp", quality=85)
+    app.press("Find a fix").page.get_by_text("Keep this fork").wait_for()
+    _picture(app.wait_for_run().seek(110)).save(FOLDER / "drift-fix.webp", quality=85)
+
+
+def _picture(app: App) -> Image.Image:
+    app.page.get_by_test_id("stProgress").first.wait_for(state="detached")
+    return Image.open(io.BytesIO(app.settle().page.screenshot())).convert("RGB")
 
 
 if __name__ == "__main__":
