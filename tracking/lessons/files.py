@@ -23,6 +23,8 @@ def read_file(kind: str, shape: type[T], data: bytes) -> T:
     try:
         content = json.loads(data)
         is_ours, is_newer = content["kind"] == f"tracklens {kind}", content["format"] > FORMAT
+    except json.JSONDecodeError as error:
+        raise InputError(f"This is not a TrackLens {kind} file, or it is damaged on line {error.lineno}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         is_ours = False
     if not is_ours:
