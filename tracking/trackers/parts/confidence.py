@@ -14,7 +14,7 @@ from tracking.trackers.parts.movement import Mobility
 from tracking.trackers.parts.poses import Floats
 from tracking.trackers.parts.search import Search
 
-SURE_ABOVE = 0.87
+SURE_ABOVE = 0.9
 VERIFIED_ABOVE = 2.0
 """The evidence, in log odds, at which the memory knows a box as the target."""
 
