@@ -23,7 +23,7 @@ def movement_panel(focus: Focus) -> Panel:
     board.closeup(
         (0, 0, 310, 290), "<b>Surroundings</b>   " + key(("result", style.OBJECT)), internals.frame, area, [box]
     )
-    shown = movement and heatmap(movement.moving, movement.box, "movement", BAR)
+    shown = heatmap(movement.moving, movement.box, "movement", BAR) if movement else None
     if shown:
         board.sheet((330, 0, 310, 290), "<b>What moves</b>", shown.box).draw([shown, box])
         board.color_bar(335, 298, 300, BAR)
