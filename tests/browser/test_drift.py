@@ -125,5 +125,5 @@ def test_one_box_on_a_clip_without_truth_gives_the_onset_and_a_fix_to_find(app):
 
 def test_a_run_that_holds_its_target_leads_to_one_that_does_not(app):
     says(app.open("drift", **CALM), "This run held its target")
-    says(app.press("Show one that fails"), "Episode 1 of")
+    says(app.press("Show one that fails"), "The target was hidden")
     assert app.query["sequence"] == "demo:occlusion"

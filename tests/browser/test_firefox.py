@@ -121,7 +121,8 @@ def test_a_lesson_does_with_its_view_and_equation(driver, folder):
     driver.navigate((folder / "lesson.html").as_uri() + "#2")
     check_player(driver)
     wait_for(
-        driver, "!!document.querySelector('.tl-chart[data-drawn]') && document.querySelector('math').clientHeight > 9"
+        driver,
+        "!!document.querySelector('.tl-chart[data-drawn]') && document.querySelector('math').getBoundingClientRect().height > 9",
     )
 
 

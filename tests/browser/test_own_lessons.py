@@ -94,7 +94,7 @@ def test_a_drift_step_becomes_homework_that_is_run_again(app, new_app, tmp_path)
     (tmp_path / "task.csv").write_text(format_boxes(boxes))
     app.upload(write_video(tmp_path / "task.mp4", frames), tmp_path / "task.csv")
     app.open("drift", sequence=app.query["sequence"], tracker="pf", **{"set.motion": 0.01, "set.particles": 20})
-    app.page.get_by_text("Episode 1 of").or_(app.page.locator(".st-key-cause")).first.wait_for()
+    app.page.locator(".st-key-cause").wait_for()
     cause = app.settle().page.locator(".st-key-lead h4").inner_text()
     for title in ("Homework", ""):
         app.page.keyboard.press("Escape")
