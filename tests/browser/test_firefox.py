@@ -76,7 +76,7 @@ def folder(tmp_path_factory):
     run = tracking.track(tracking.open_sequence(clip).trim(FIRST), "pf")
     export_report(run, folder / "report.html")
     (folder / "notebook.html").write_text('<meta charset="utf-8">' + run._repr_html_(), "utf-8")
-    lesson = with_step(new_lesson("Numbers"), "Watch", [("PF", run.recipe)], Screen(view="particles", frame=5))
+    lesson = with_step(new_lesson("Numbers"), "Watch", [("PF", run.recipe)], Screen(view="particles"))
     export_lesson(lesson, dict.fromkeys(lesson.runs, run.recipe), folder / "lesson.html")
     return folder
 
@@ -120,10 +120,8 @@ def test_a_notebook_does(driver, folder):
 def test_a_lesson_does_with_its_view_and_equation(driver, folder):
     driver.navigate((folder / "lesson.html").as_uri() + "#2")
     check_player(driver)
-    wait_for(
-        driver,
-        "!!document.querySelector('.tl-chart[data-drawn]') && document.querySelector('math').getBoundingClientRect().height > 9",
-    )
+    wait_for(driver, "!!document.querySelector('.tl-chart[data-drawn]')")
+    wait_for(driver, "document.querySelector('math').getBoundingClientRect().height > 9")
 
 
 def test_a_browser_without_the_codec_says_so(driver, folder):
