@@ -26,9 +26,8 @@ def measure(context: Context) -> Iterator[Figure]:
         app = App(browser, server).open("lessons")
         for name in names:
             openings.append(app.seconds_until(app.page.locator(f".st-key-start-{name} button").click, SHOWN, False))
-            for phase in ("revealed", "predicting", "revealed"):
-                turned = f"document.querySelector('.st-key-{phase}') && {SHOWN}"
-                steps.append(app.settle().seconds_until(partial(app.page.keyboard.press, "PageDown"), turned, False))
+            turned = f"document.querySelector('.st-key-revealed') && {SHOWN}"
+            steps.append(app.settle().seconds_until(partial(app.page.keyboard.press, "PageDown"), turned, False))
             app.press("All lessons")
         files, picker = _hand_ins(context), app.press("Check a class").page.locator("input[type=file]")
         checking = seconds(lambda: (picker.set_input_files(files), app.page.locator("tbody tr").first.wait_for()))
