@@ -153,8 +153,8 @@ class Paths:
             return None
         gap = np.hypot(*(centers(self.run.boxes[span.loss]) - centers(self.truth[span.loss])))
         sentence = (
-            f"With no jump, the box crept {gap:.0f} pixels off the target in the "
-            f"{counted(span.loss - span.start + 1, 'frame')} up to {self.named(span.loss)}."
+            f"With no jump, the box crept away over {counted(span.loss - span.start + 1, 'frame')}, "
+            f"until on {self.named(span.loss)} it was {gap:.0f} pixels off the target."
         )
         return Finding(Cause.SLIDE, sentence, span.loss) if np.isfinite(gap) else None
 
