@@ -22,6 +22,8 @@ CAMERAS = 32
 CAMERA_PIXELS = 1920 * 1088
 CAMERA_FRAMES = 9000
 """The most that a browser holds of a camera's run: five minutes."""
+LESSON_BYTES = 200 * MEGABYTE
+"""All of one person's lessons."""
 LESSON_STEPS = 100
 LESSON_TEXT = 5_000
 """Letters in one question or answer."""

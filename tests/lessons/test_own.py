@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from tracking import InputError
+from tracking import InputError, limits
 from tracking.cli import main
 from tracking.lessons import offline
 from tracking.lessons.authoring import (
@@ -118,3 +118,12 @@ def test_the_command_writes_the_hosts_lesson_by_its_title(teacher, lesson, tmp_p
     assert len(data_of((tmp_path / "lesson.html").read_bytes())["screens"]) == 4
     assert main(["lessons", "--out", str(tmp_path / "all.html")]) == 2
     assert "takes one lesson" in capsys.readouterr().err
+
+
+def test_a_full_store_refuses_another_lesson_and_keeps_the_first(teacher, lesson, monkeypatch):
+    shelf = Shelf(teacher)
+    shelf.add(lesson)
+    monkeypatch.setattr(limits, "LESSON_BYTES", 1.5 * next(shelf.folder.glob("*.json")).stat().st_size)
+    with pytest.raises(InputError, match="store of lessons"):
+        shelf.add(lesson)
+    assert shelf.listed() == [lesson]

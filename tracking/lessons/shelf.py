@@ -1,5 +1,6 @@
 """One person's lessons in the library, and the links that open them for others."""
 
+import json
 import re
 import secrets
 import time
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from tracking import limits
 from tracking.errors import InputError
 from tracking.lessons.authoring import NAME, check_lesson, new_lesson
 from tracking.lessons.files import checked
@@ -101,7 +103,10 @@ class Shelf:
         return kept
 
     def _write(self, kept: _Kept) -> None:
-        write_record(self._path(check_lesson(kept.lesson).name), **asdict(kept))
+        path, record = self._path(check_lesson(kept.lesson).name), asdict(kept)
+        others = sum(other.stat().st_size for other in self.folder.glob("*.json") if other != path)
+        limits.check("Your store of lessons", others + len(json.dumps(record)), limits.LESSON_BYTES, "bytes")
+        write_record(path, **record)
 
     def _path(self, name: str) -> Path:
         if not NAME.fullmatch(name):
