@@ -7,7 +7,7 @@ run: .venv/.installed
 	$(BIN)/tracklens $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
