@@ -116,6 +116,8 @@ def test_a_fork_is_compared_with_its_parent_and_an_imported_result(app):
     uploader = app.page.locator("input[type=file]")
     uploader.set_input_files({"name": "short.csv", "mimeType": "text/csv", "buffer": b"1,1,5,5\n2,2,5,5\n"})
     app.page.get_by_text("has 2 rows, but").wait_for()
+    expect(uploader).to_have_count(1, **TIMEOUT)  # The used one stays until the rerun ends.
+    app.settle()
     uploader.set_input_files({"name": "<b>*VTD*.csv", "mimeType": "text/csv", "buffer": result})
     app.page.locator(".tl-player[data-runs='3']").wait_for()
     expect(table).to_contain_text("<b>*VTD*", **TIMEOUT)
