@@ -1,6 +1,5 @@
 """Taking a run away as files, and bringing a recipe back."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -17,7 +16,7 @@ from tracking.runs.sharing import read_recipe_file, recipe_file
 from tracking.sequences.thumbnails import data_address
 from tracking.sequences.writers import Layout
 from tracking.ui import state
-from tracking.ui.notices import plain, problems
+from tracking.ui.notices import file_stem, plain, problems
 from tracking.ui.page import pausing
 from tracking.ui.progress import background
 from tracking.ui.published import publish_file
@@ -171,4 +170,4 @@ def _one_of(runs: list[Run]) -> Run:
 def _file_name(runs: list[Run], ending: str, layers: Iterable[Layer] = ()) -> str:
     words = f"{runs[0].sequence.name[:60]} {runs[0].label[:60] if len(runs) == 1 else 'compared'}"
     words += " " + " ".join(layer.label for layer in layers)[:60]
-    return re.sub(r"\W+", "-", words).strip("-") + ending
+    return file_stem(words) + ending

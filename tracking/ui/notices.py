@@ -17,6 +17,11 @@ def plain(text: object) -> str:
     return re.sub(r"(?i)\\:(?=\S)|\\@|www(?=\\\.)", "\\g<0>\u2060", escaped)
 
 
+def file_stem(*words: str) -> str:
+    """Users' text as the name of a download."""
+    return re.sub(r"\W+", "-", " ".join(words)).strip("-")
+
+
 def show_error(error: object) -> None:
     st.error(plain(error), icon=":material/error:")
 

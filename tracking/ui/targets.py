@@ -1,6 +1,5 @@
 """A clip's targets: choosing, adding, naming and exporting them."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -15,7 +14,7 @@ from tracking.sequences.library import Target
 from tracking.sequences.writers import TargetsLayout
 from tracking.ui import state
 from tracking.ui.mending import Mending
-from tracking.ui.notices import guarded, plain, problems, show_refusal
+from tracking.ui.notices import file_stem, guarded, plain, problems, show_refusal
 from tracking.ui.playback import mending_of
 from tracking.ui.progress import background
 from tracking.ui.published import publish_file
@@ -111,7 +110,7 @@ def _remove(target: Target) -> None:
 
 def _exports(sequence: Sequence, targets: list[Target]) -> None:
     mendings = [mending_of(sequence, target.id) for target in targets]
-    stem = re.sub(r"\W+", "-", sequence.reader.name[:60]).strip("-")
+    stem = file_stem(sequence.reader.name[:60])
     st.caption(f"Every target of this clip, on frames {sequence.start:,} to {sequence.stop - 1:,}.")
     for layout, (title, ending, description) in _FORMATS.items():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

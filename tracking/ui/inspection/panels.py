@@ -1,6 +1,5 @@
 """One view on the page: its sentence, options, diagram, charts and equation."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -19,7 +18,7 @@ from tracking.figures.player import APP_FOLDER
 from tracking.runs import Run
 from tracking.ui import state
 from tracking.ui.charts import chart
-from tracking.ui.notices import plain
+from tracking.ui.notices import file_stem, plain
 
 LONGEST_ROW = 50
 """Options whose labels have more letters than this go in a menu."""
@@ -124,11 +123,11 @@ def show_charts(
     with st.container(key="charts", gap=None):
         if panel.figure is not None:
             what = panel.map.label if panel.map else choice
-            name = _file_name(subject, view, what, f"frame {focus.number}")
+            name = file_stem(subject, view, what, f"frame {focus.number}")
             chart(sized(panel.figure), key="frame-data", name=name, stretch=True, on_click=on_click)
         for position, timeline in enumerate(panel.timelines, 1):
             identity = run.key, run.sequence.start, hash(run.overlaps.tobytes()), view, choice
-            name = _file_name(subject, view, f"over time {position}")
+            name = file_stem(subject, view, f"over time {position}")
             chart(
                 partial(over_time, timeline),
                 key=f"over-time-{position}",
@@ -137,10 +136,6 @@ def show_charts(
                 stretch=True,
                 cache=identity,
             )
-
-
-def _file_name(*words: str) -> str:
-    return re.sub(r"\W+", "-", " ".join(words)).strip("-")
 
 
 def show_equation(panel: Panel) -> None:

@@ -1,6 +1,5 @@
 """The list of lessons, with the ways to bring one in and to hand work in."""
 
-import re
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +12,7 @@ from tracking.lessons.lesson import Lesson, lessons
 from tracking.lessons.work import KIND, Desk
 from tracking.ui import state
 from tracking.ui.lessons.common import EDITING, MARKING, desk, shelf, turn_to, words
-from tracking.ui.notices import guarded, problems, show_refusal
+from tracking.ui.notices import file_stem, guarded, problems, show_refusal
 from tracking.ui.page import controls
 from tracking.ui.visitors import library
 
@@ -53,7 +52,7 @@ def hand_in_button() -> None:
         sign = guarded(KIND, lambda: own.sign(st.session_state["student"]))
         st.text_input("Your name", key=state.mirror("student", work.student), max_chars=100, on_change=sign)
         show_refusal(KIND)
-        name = re.sub(r"\W+", "-", f"{work.student} hand-in").strip("-") + ".json"
+        name = file_stem(work.student, "hand-in") + ".json"
         with st.container(horizontal=True):
             ready = bool(work.student and work.lessons)
             text = partial(_hand_in, own)

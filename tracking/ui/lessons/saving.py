@@ -1,6 +1,5 @@
 """Taking a lesson away: as a page that needs no server, or as a file for another TrackLens."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -12,7 +11,7 @@ from tracking.runs import jobs
 from tracking.sequences.reader import digest_of
 from tracking.ui import state
 from tracking.ui.lessons.common import shelf
-from tracking.ui.notices import problems
+from tracking.ui.notices import file_stem, problems
 from tracking.ui.progress import background
 from tracking.ui.visitors import library, visitor
 
@@ -23,7 +22,7 @@ def save_button(lesson: Lesson) -> None:
     panel = st.popover("Export", icon=_DOWNLOAD, type="tertiary", key="lesson-export", on_change="rerun")
     if not panel.open:
         return
-    own, name = library(), re.sub(r"\W+", "-", lesson.title[:80]).strip("-") or "lesson"
+    own, name = library(), file_stem(lesson.title[:80]) or "lesson"
     with panel, st.container(width=400), problems():
         recipes = lesson.recipes(opener=own.open)
         st.markdown("**One HTML file** with the video, views and questions. It opens from disk, or on a course page.")
