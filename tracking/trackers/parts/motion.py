@@ -41,7 +41,7 @@ class Thumbnail:
 
     def locate(self, points: Points) -> NDArray[np.float32]:
         """Points of the frame, in the thumbnail's pixels."""
-        return ((points - self.box[:2]) * (SIDE / self.box.w) - 0.5).astype(np.float32)
+        return ((points - self.box[:2]) * (len(self.image) / self.box.w) - 0.5).astype(np.float32)
 
 
 def camera_move(before: Thumbnail, after: Thumbnail) -> Points:

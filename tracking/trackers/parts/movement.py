@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from tracking.geometry import Box, Frame, crop
 from tracking.trackers.parts.compiled import compiled
-from tracking.trackers.parts.motion import Grey, flow
-from tracking.trackers.parts.poses import Floats, Points, Pose, size_of
+from tracking.trackers.parts.motion import Thumbnail, flow
+from tracking.trackers.parts.poses import Floats, Pose, size_of
 
 SIDE, SPAN = 64, 3.6
 """The picture's side in pixels, and in target sizes."""
@@ -27,9 +26,8 @@ _UNSEEN = 1e6
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    image: Grey
-    box: Box
+class Surroundings(Thumbnail):
+    """A closer and smoother thumbnail."""
 
     @classmethod
     def of(cls, frame: Frame, pose: Pose) -> "Surroundings":
@@ -37,9 +35,6 @@ class Surroundings:
         box = Box.around(pose[0], pose[1], side, side)
         grey = cv2.cvtColor(crop(frame, box, (SIDE, SIDE)), cv2.COLOR_RGB2GRAY)
         return cls(np.asarray(cv2.GaussianBlur(grey, (3, 3), 0), np.uint8), box)
-
-    def locate(self, points: Points) -> NDArray[np.float32]:
-        return ((points - self.box[:2]) * (SIDE / self.box.w) - 0.5).astype(np.float32)
 
 
 @dataclass(frozen=True)
